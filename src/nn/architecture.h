@@ -1,0 +1,77 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/section.h"
+#include "nn/builder.h"
+#include "ops/context.h"
+#include "tensor/tokens.h"
+
+namespace tolk {
+
+// All that a decoder may know of the source.
+struct Encoded {
+  Tensor states;  // [tokens, dim]
+  Sentences sentences;
+  Tensor context;     // [sentences, dim]: the top layer's output once it has read the whole sentence
+  Tensor last_state;  // a recurrent encoder's memory at that point, all layers side by side; else empty
+};
+
+class Encoder {
+ public:
+  virtual ~Encoder() = default;
+
+  // No sentence may be empty.
+  virtual Encoded encode(Context& ctx, const Tokens& source) const = 0;
+};
+
+// A decoder part-way through some hypotheses. It starts with an empty one for each source sentence.
+// Outside training, what advance() and select() keep is in memory of its own, so the caller may rewind
+// the arena to where it stood after Decoder::start().
+class DecoderState {
+ public:
+  virtual ~DecoderState() = default;
+
+  // Appends one sentence of `tokens`, none of them empty, to each hypothesis, and returns a hidden vector
+  // for each token. Search passes one token each; training passes the whole target, in a single call.
+  virtual Tensor advance(Context& ctx, const Tokens& tokens) = 0;
+
+  // From now on, hypothesis i continues the one that was parents[i]. Any may be dropped or repeated.
+  virtual void select(std::span<const int> parents) = 0;
+};
+
+class Decoder {
+ public:
+  virtual ~Decoder() = default;
+
+  // The state refers to this decoder and to the tensors of `source`, which must outlive it.
+  virtual std::unique_ptr<DecoderState> start(Context& ctx, const Encoded& source) const = 0;
+};
+
+// An encoder as a recipe describes it: checked, and ready to be built.
+struct EncoderPlan {
+  int dim = 0;
+  std::string last_state;  // what Encoded::last_state holds, in words; equal words mean an equal layout
+  std::function<std::unique_ptr<Encoder>(const Builder& builder, const Weight& embedding)> build;
+};
+
+struct DecoderPlan {
+  int dim = 0;
+  std::function<std::unique_ptr<Decoder>(const Builder& builder, const Weight& embedding)> build;
+};
+
+// A value of `type` in a recipe's encoder or decoder. A side that it does not offer is null.
+struct Architecture {
+  std::string name;
+  std::function<EncoderPlan(Section& keys, float dropout)> read_encoder;
+  std::function<DecoderPlan(Section& keys, float dropout, const EncoderPlan& encoder)> read_decoder;
+};
+
+// The first is the default.
+using Architectures = std::vector<Architecture>;
+
+}  // namespace tolk

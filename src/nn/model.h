@@ -1,0 +1,70 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "nn/architecture.h"
+#include "nn/parameters.h"
+
+namespace tolk {
+
+// Which tables are one and the same: none, the target embedding and the output, or the source's as well.
+enum class Tying { none, target, all };
+
+struct ModelPlan {
+  EncoderPlan encoder;
+  DecoderPlan decoder;
+  Tying tying = Tying::target;
+  std::string yaml;  // the keys that were read, defaults included; reading them again gives this plan
+};
+
+// Reads the `model` section of a recipe or of a stored model. The caller refuses unread keys.
+ModelPlan read_model_plan(Section keys, const Architectures& architectures, bool shared_vocabulary);
+
+// Sentence pairs for teacher forcing.
+struct PairBatch {
+  Tokens source;            // as the encoder reads it, end mark included
+  Tokens target_input;      // start mark, then the pieces
+  std::vector<int> labels;  // the pieces, then the end mark
+
+  // `source` and `target` both end with their end mark.
+  void add(std::span<const int> source_ids, std::span<const int> target_ids, int start_id);
+};
+
+struct Loss {
+  double smoothed = 0;  // what training minimises, summed over tokens
+  double nats = 0;      // the negative log-likelihood, summed over tokens
+};
+
+// An encoder, a decoder and the projection onto the vocabulary. Any number of threads may run a const
+// Model, each with its own Context.
+class Model {
+ public:
+  // The parameters start at zero: initialise or fill them, then pack them.
+  Model(const ModelPlan& plan, int source_vocabulary, int target_vocabulary);
+
+  Parameters& parameters() { return parameters_; }
+  const Parameters& parameters() const { return parameters_; }
+  int target_vocabulary() const { return output_.out(); }
+
+  // Encodes the source. The state holds arena memory, so it must end before the enclosing Scope.
+  std::unique_ptr<DecoderState> start(Context& ctx, const Tokens& source) const;
+
+  // [hidden.rows, vocabulary], not normalised. Ask for a block of rows at a time.
+  Matrix logits(Context& ctx, Tensor hidden) const;
+
+  // log p(label) for each label.
+  std::span<float> log_probabilities(Context& ctx, const PairBatch& batch) const;
+
+  // During a Recording, its backward() then adds the gradient of scale · Loss::smoothed.
+  Loss loss(Context& ctx, const PairBatch& batch, float smoothing, float scale) const;
+
+ private:
+  Parameters parameters_;
+  std::unique_ptr<Encoder> encoder_;
+  std::unique_ptr<Decoder> decoder_;
+  Affine output_;
+};
+
+}  // namespace tolk

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/random.h"
+#include "tensor/buffer.h"
+#include "tensor/weight.h"
+
+namespace tolk {
+
+// How a weight starts: mean + deviation · N(0, 1).
+struct Init {
+  float mean = 0;
+  float deviation = 0;
+};
+
+// All that a model learns, in one flat buffer. Layers declare their weights, then allocate() places them.
+class Parameters {
+ public:
+  enum class Use { translation, training };
+
+  Parameters() = default;
+  Parameters(const Parameters&) = delete;
+  Parameters& operator=(const Parameters&) = delete;
+
+  Weight& declare(std::string name, int rows, int cols, Init init);
+
+  // Marks a weight as a factor of matrix products, which pack() then prepares.
+  void use_in_products(const Weight& weight);
+
+  // All zero. Each weight starts on a cache line, and the gaps between them stay zero.
+  void allocate();
+  void initialise(Random random);
+
+  // Must follow every change of the values, before the model runs again.
+  void pack(Use use, int threads = 1);
+
+  std::span<float> values() { return values_; }
+  std::span<const float> values() const { return values_; }
+  const std::deque<Weight>& weights() const { return weights_; }
+
+  // The number of learned values, without the gaps.
+  std::size_t count() const;
+
+ private:
+  std::deque<Weight> weights_;
+  std::vector<Init> inits_;
+  std::vector<Weight*> factors_;
+  Buffer values_;
+};
+
+}  // namespace tolk

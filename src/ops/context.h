@@ -1,0 +1,72 @@
+#pragma once
+
+#include <new>
+#include <span>
+#include <vector>
+
+#include "base/random.h"
+#include "tensor/tensor.h"
+#include "tensor/weight.h"
+#include "tensor/worker.h"
+
+namespace tolk {
+
+// A Worker with a tape. Operators run at once; during a Recording they also note their backward pass.
+// Tensors live until the enclosing Worker::Scope or Recording ends.
+class Context : public Worker {
+ public:
+  // One forward and backward pass. It turns dropout on, with masks that follow from `random` alone.
+  class Recording {
+   public:
+    // `gradients` is laid out like the flat buffer of parameters. backward() adds to it.
+    Recording(Context& ctx, std::span<float> gradients, Random random);
+    ~Recording();
+    Recording(const Recording&) = delete;
+    Recording& operator=(const Recording&) = delete;
+
+    void backward();
+
+   private:
+    Context& ctx_;
+    Scope scope_;
+  };
+
+  bool training() const { return training_; }
+
+  // Not initialised.
+  Tensor alloc(int rows, int cols);
+  Tensor zeros(int rows, int cols);
+
+  // Zero until something adds to it.
+  Matrix grad(Tensor x);
+  Matrix grad(const Weight& weight);
+
+  // A new stream at every call.
+  Random random() { return random_.fork(draws_++); }
+
+  // Steps run last to first. The closure lives in the arena, so it must own nothing.
+  template <class Step>
+  void on_backward(const Step& step) {
+    if (!training_) return;
+    const Step* stored = new (array<Step>(1).data()) Step(step);
+    tape_.push_back({stored, [](const void* self, Context& ctx) { (*static_cast<const Step*>(self))(ctx); }});
+  }
+
+ private:
+  struct Entry {
+    const void* closure;
+    void (*run)(const void* closure, Context& ctx);
+  };
+
+  void acquire(Gradient& gradient);
+  void release(Gradient& gradient);
+
+  bool training_ = false;
+  std::vector<Entry> tape_;
+  std::span<float> weight_gradients_;
+  std::vector<std::span<float>> spare_gradients_;
+  Random random_;
+  std::uint64_t draws_ = 0;
+};
+
+}  // namespace tolk

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "ops/context.h"
+
+namespace tolk {
+
+struct Affine {
+  const Weight* weight = nullptr;  // [out, in]
+  const Weight* bias = nullptr;    // [1, out], or none
+
+  int in() const { return weight->cols(); }
+  int out() const { return weight->rows(); }
+};
+
+enum class Activation { none, relu, tanh };
+
+// y = activation(x Wᵀ + b)    x: [tokens, in]    y: [tokens, out]
+Tensor linear(Context& ctx, Tensor x, Affine affine, Activation activation = Activation::none);
+
+// x Wᵀ + b for rows that arrive a step at a time. A step has too few rows to make good use of the cache, so
+// the inputs are kept and the gradient of W is one product over all steps.
+class StepwiseLinear {
+ public:
+  // `rows` counts all steps together, and all of them must be given.
+  StepwiseLinear(Context& ctx, Affine affine, int rows);
+
+  // The next x.rows rows.
+  Tensor operator()(Context& ctx, Tensor x);
+
+ private:
+  Affine affine_;
+  Matrix inputs_;
+  Tensor outputs_;
+  int done_ = 0;
+};
+
+}  // namespace tolk

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "ops/context.h"
+
+namespace tolk {
+
+struct Norm {
+  const Weight* gain = nullptr;
+  const Weight* bias = nullptr;
+  float epsilon = 1e-5F;
+};
+
+// y = gain ⊙ (x − mean) / √(variance + ε) + bias, for each row
+Tensor layer_norm(Context& ctx, Tensor x, Norm norm);
+
+}  // namespace tolk

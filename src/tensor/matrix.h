@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+namespace tolk {
+
+// A view of row-major floats. It owns nothing and is cheap to copy.
+struct Matrix {
+  float* data = nullptr;
+  int rows = 0;
+  int cols = 0;
+  int stride = 0;  // floats from one row to the next
+
+  static Matrix dense(float* data, int rows, int cols) { return {data, rows, cols, cols}; }
+
+  bool empty() const { return data == nullptr; }
+  float* operator[](int row) const { return data + static_cast<std::ptrdiff_t>(row) * stride; }
+  std::span<float> row(int index) const { return {(*this)[index], static_cast<std::size_t>(cols)}; }
+  Matrix slice_rows(int first, int count) const { return {(*this)[first], count, cols, stride}; }
+  Matrix slice_cols(int first, int count) const { return {data + first, rows, count, stride}; }
+};
+
+}  // namespace tolk

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+namespace tolk {
+
+// Where each sentence of a batch lies among the rows of a matrix. There is no padding.
+class Sentences {
+ public:
+  void add(int length) { offsets_.push_back(offsets_.back() + length); }
+  void clear() { offsets_.resize(1); }
+
+  int count() const { return static_cast<int>(offsets_.size()) - 1; }
+  int rows() const { return offsets_.back(); }
+  int begin(int sentence) const { return offsets_[sentence]; }
+  int end(int sentence) const { return offsets_[sentence + 1]; }
+  int length(int sentence) const { return end(sentence) - begin(sentence); }
+
+ private:
+  std::vector<int> offsets_ = {0};
+};
+
+// The token ids of several sentences, end to end.
+struct Tokens {
+  std::vector<int> ids;
+  Sentences sentences;
+
+  void add(std::span<const int> sentence) {
+    ids.insert(ids.end(), sentence.begin(), sentence.end());
+    sentences.add(static_cast<int>(sentence.size()));
+  }
+
+  void clear() {
+    ids.clear();
+    sentences.clear();
+  }
+
+  std::span<const int> operator[](int sentence) const {
+    return std::span(ids).subspan(sentences.begin(sentence), sentences.length(sentence));
+  }
+};
+
+}  // namespace tolk

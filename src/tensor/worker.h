@@ -1,0 +1,68 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include "tensor/matrix.h"
+
+namespace tolk {
+
+// One thread's scratch memory: an arena that is rewound, never freed, so a steady step allocates nothing.
+class Worker {
+  struct Position {
+    std::size_t block = 0;
+    std::size_t used = 0;
+  };
+
+ public:
+  // Gives back, when it ends, everything that was allocated during its life.
+  class Scope {
+   public:
+    explicit Scope(Worker& worker) : worker_(worker), start_(worker.position_) {}
+    ~Scope() { worker_.rewind(start_); }
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+
+   private:
+    Worker& worker_;
+    Position start_;
+  };
+
+  // Not initialised.
+  template <class T>
+  std::span<T> array(std::size_t count) {
+    static_assert(std::is_trivially_destructible_v<T>, "the arena runs no destructors");
+    return {static_cast<T*>(allocate(count * sizeof(T))), count};
+  }
+
+  template <class T>
+  std::span<const T> copy(std::span<const T> items) {
+    const std::span<T> result = array<T>(items.size());
+    std::ranges::copy(items, result.begin());
+    return result;
+  }
+
+  // Not initialised.
+  Matrix scratch(int rows, int cols) {
+    return Matrix::dense(array<float>(static_cast<std::size_t>(rows) * cols).data(), rows, cols);
+  }
+
+ private:
+  struct Unmap {
+    std::size_t size;
+    void operator()(std::byte* bytes) const;
+  };
+  using Block = std::unique_ptr<std::byte, Unmap>;
+
+  void* allocate(std::size_t bytes);
+  void rewind(Position position);
+
+  std::vector<Block> blocks_;
+  Position position_;
+};
+
+}  // namespace tolk
