@@ -1,0 +1,72 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+
+// Files whose every failed read, write or close is an Error that names the file and the cause.
+namespace tolk {
+
+// An open file descriptor, without a buffer.
+class File {
+ public:
+  // `flags` are those of open(2).
+  File(const std::filesystem::path& path, int flags);
+  static File standard_input();
+  static File standard_output();
+
+  File(File&& other) noexcept;
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  // Waits for at least one byte, and returns how many came: 0 at the end.
+  std::size_t read(char* buffer, std::size_t size);
+  // Whether read() would return without waiting.
+  bool readable() const;
+
+  void write(std::string_view bytes);
+  // Returns once what was written is on the disk.
+  void sync();
+  // A writer must call this: some file systems report a failed write only here.
+  void close();
+
+  // For messages: the path, "standard input" or "standard output".
+  const std::string& name() const { return name_; }
+
+ private:
+  File(int descriptor, std::string name);
+  [[noreturn]] void fail(std::string_view verb) const;
+
+  int descriptor_;
+  std::string name_;
+};
+
+std::string read_file(const std::filesystem::path& path);
+
+// A file that is written beside `path` and takes its place on commit(). Until then, whatever fails or is
+// killed, the old file stays.
+class StagedFile {
+ public:
+  explicit StagedFile(const std::filesystem::path& path);
+  StagedFile(const StagedFile&) = delete;
+  StagedFile& operator=(const StagedFile&) = delete;
+  ~StagedFile();
+
+  void write(std::string_view bytes) { file_.write(bytes); }
+  void commit();
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path staging_;
+  File file_;
+};
+
+void write_file_atomically(const std::filesystem::path& path, std::string_view bytes);
+
+// Calls `fill` with an empty folder, which then takes the place of `path`. A failure or a kill at any
+// moment leaves the whole old folder or the whole new one. `fill` should write with the functions above.
+void replace_folder(const std::filesystem::path& path,
+                    const std::function<void(const std::filesystem::path& staging)>& fill);
+
+}  // namespace tolk

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+
+#include "data/reversal.h"
+#include "formats/pairs.h"
+
+namespace tolk {
+
+// A file that is downloaded if it is missing and has a `url`.
+struct DataFile {
+  std::filesystem::path path;
+  std::string url;
+  std::string sha256;  // of the download
+};
+
+struct ParallelFiles {
+  DataFile source;
+  DataFile target;
+};
+
+// One file with both sides.
+struct PairFile {
+  DataFile file;
+  std::optional<Columns> columns;
+};
+
+// Where sentence pairs come from.
+using Corpus = std::variant<ParallelFiles, PairFile, ReversalTask>;
+
+// The pairs of all `corpora`, one after the other.
+TextPairs read_corpora(std::span<const Corpus> corpora, const ReadOptions& options);
+
+// A SHA-256 of the text and its order, whatever files and encodings it came in.
+std::string content_hash(const TextPairs& pairs);
+
+}  // namespace tolk

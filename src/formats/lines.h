@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tolk {
+
+// Reads a file, or standard input for "-", as lines of valid UTF-8. Only LF ends a line, a CR before it
+// is dropped, and the last line needs none. A name that ends in .gz, .xz or .zst is decompressed.
+// A byte-order mark decides the encoding; without one it is `encoding`, or UTF-8 if that is empty.
+class LineReader {
+ public:
+  explicit LineReader(const std::filesystem::path& path, const std::string& encoding = "");
+  ~LineReader();
+
+  // Returns as soon as a line is complete, and nothing at the end. Bad bytes are an Error when their line
+  // is due, so all lines before them are handed over.
+  std::optional<std::string> next();
+
+  // Whether next() would return (or throw) without waiting for a pipe or a terminal.
+  bool ready();
+
+  // Of the line that next() returned last, from 1.
+  std::size_t line_number() const;
+  // For messages: the path, or "standard input".
+  const std::string& name() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+std::vector<std::string> read_lines(const std::filesystem::path& path, const std::string& encoding = "");
+
+}  // namespace tolk

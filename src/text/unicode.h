@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// All text in the library is UTF-8.
+namespace tolk {
+
+bool is_valid_utf8(std::string_view text);
+
+// `bytes` without those that are no part of a whole character.
+std::string drop_invalid_utf8(std::string_view bytes);
+
+// With accents composed.
+std::string to_nfc(std::string_view text);
+
+// Empty, or only Unicode white space.
+bool is_blank(std::string_view text);
+
+// Without Unicode white space at either end.
+std::string_view trim(std::string_view text);
+
+// Whether `text` holds something at which some program ends a line: LF, CR, a vertical tab, a form feed,
+// U+001C to U+001E, U+0085, U+2028 or U+2029.
+bool has_line_break(std::string_view text);
+
+// With a space in place of each of those.
+std::string line_breaks_to_spaces(std::string_view text);
+
+}  // namespace tolk
