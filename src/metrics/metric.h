@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "metrics/tokenizer.h"
+
+namespace tolk {
+
+// What a metric counts in one sentence. The sum over any set of sentences is enough to score that set.
+struct Statistics {
+  std::array<double, 24> counts{};  // chrF++ needs the most: three for each of eight orders
+
+  Statistics& operator+=(const Statistics& other);
+};
+
+// One text for each reference translation, with a line for each sentence.
+using References = std::span<const std::vector<std::string>>;
+
+// A measure of translation quality whose results equal sacreBLEU's. Threads may share one.
+class Metric {
+ public:
+  virtual ~Metric() = default;
+
+  // As papers write it: "BLEU", "chrF", "chrF++" or "TER".
+  virtual std::string_view name() const = 0;
+
+  // All settings that bear on the score, in sacreBLEU's form.
+  std::string signature(int reference_count) const;
+
+  // In percent, from the summed statistics of some sentences.
+  virtual double score(const Statistics& total) const = 0;
+
+  // An entry for each hypothesis. There is at least one reference, and each is as long as `hypotheses`.
+  std::vector<Statistics> statistics(const std::vector<std::string>& hypotheses, References references) const;
+
+  double corpus_score(const std::vector<std::string>& hypotheses, References references) const;
+
+ protected:
+  explicit Metric(bool lowercase) : lowercase_(lowercase) {}
+
+ private:
+  virtual Statistics count(const std::u32string& hypothesis,
+                           const std::vector<std::u32string>& references) const = 0;
+
+  // The signature's fields between the case and the version.
+  virtual std::string settings() const = 0;
+
+  bool lowercase_;
+};
+
+std::unique_ptr<Metric> make_bleu(BleuTokenizer tokenizer, bool lowercase = false);
+
+// `word_orders` is 0 for chrF and 2 for chrF++.
+std::unique_ptr<Metric> make_chrf(int word_orders = 0, bool lowercase = false);
+
+// TER always ignores case.
+std::unique_ptr<Metric> make_ter();
+
+}  // namespace tolk
