@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "base/section.h"
+
+namespace tolk {
+
+// How a model translates unless told otherwise: the `decoding` section of a recipe or of a stored model.
+struct Decoding {
+  static constexpr Range beam_range = {1, 1000};
+  static constexpr Range length_penalty_range = {0, 10};
+  static constexpr Range max_length_range = {1, 1'000'000};
+
+  int beam = 5;
+  double length_penalty = 1;  // hypotheses rank by log-probability / length^length_penalty
+  int max_length = 1024;      // in pieces
+  double max_length_ratio = 3;
+
+  // The most pieces that the translation of a source may have.
+  int limit(int source_pieces) const;
+
+  // The keys, as read_decoding() reads them.
+  std::string yaml() const;
+
+  bool operator==(const Decoding&) const = default;
+};
+
+// The caller refuses unread keys.
+Decoding read_decoding(Section keys, const Decoding& defaults = {});
+
+}  // namespace tolk

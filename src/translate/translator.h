@@ -1,0 +1,54 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "formats/pairs.h"
+#include "ops/context.h"
+#include "store/model_folder.h"
+
+namespace tolk {
+
+struct TranslatorOptions {
+  Decoding decoding;
+  int longest_source = 256;  // in pieces; a longer line is translated in parts
+  int n_best = 1;            // at most decoding.beam
+  int batch_tokens = 512;    // source tokens in one thread's batch
+  int threads = 1;
+};
+
+struct Candidate {
+  std::string text;       // valid UTF-8 with no line break, and blank only if the source is
+  double score = 0;       // the log-probability of its pieces and end mark, in nats
+  double rank_score = 0;  // the same with the length penalty
+  bool complete = true;   // false if a limit stopped it
+};
+
+struct Translation {
+  std::vector<Candidate> candidates;  // 1 to n_best, with different texts, best first
+  int parts = 1;                      // how many the line was cut into; none if it is blank
+
+  const Candidate& best() const { return candidates.front(); }
+};
+
+// Text in, text out. It logs nothing: what a user should be warned of is in each Translation.
+class Translator {
+ public:
+  // `model` must be packed and outlive this. Its weights may change between calls.
+  Translator(const Model& model, Vocabularies vocabularies, const TranslatorOptions& options);
+
+  // One for each line, in order. Lines are batched by length, so a call with many is faster.
+  std::vector<Translation> translate(std::span<const std::string> lines);
+
+  // For each pair, log p(target | source) in nats, end mark included. Nothing is cut or left out.
+  std::vector<double> score(const TextPairs& pairs);
+
+ private:
+  const Model& model_;
+  Vocabularies vocabularies_;
+  TranslatorOptions options_;
+  std::vector<Context> contexts_;  // one for each thread
+};
+
+}  // namespace tolk
