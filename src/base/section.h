@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <limits>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -24,12 +25,31 @@ class Section {
   // `name` stands for the file in messages.
   static Section parse(std::string_view yaml, const std::string& name);
 
+  // Each is KEY=VALUE, as given to --set: a dotted key and a YAML value. A later one wins.
+  static Section from_assignments(const std::vector<std::string>& assignments);
+
+  // A new tree, with nothing read yet, in which the values of `top` win over these. Mappings are merged
+  // key by key, except for those whose full paths are in `replaced`.
+  Section overlaid(const Section& top, const std::vector<std::string>& replaced = {}) const;
+
   bool has(std::string_view key) const;
+  bool has_section(std::string_view key) const;
+
+  // The keys that were written here, in order.
+  std::vector<std::string> keys() const;
 
   int integer(std::string_view key, int fallback, Range range = {});
   double number(std::string_view key, double fallback, Range range = {});
   bool flag(std::string_view key, bool fallback);
   std::string text(std::string_view key, std::string_view fallback);
+  std::vector<std::string> texts(std::string_view key, const std::vector<std::string>& fallback);
+
+  // Whether the value is the word `none`, which turns something off. If not, another getter must follow.
+  bool is_none(std::string_view key, bool fallback);
+
+  // A required key, as an absolute path. A relative one starts at `folder`, or else beside the file that
+  // holds the key. From the command line it always starts at the working directory.
+  std::filesystem::path path(std::string_view key, const std::filesystem::path& folder = {});
 
   // The position of the value among `names`.
   int choice(std::string_view key, const std::vector<std::string_view>& names, int fallback);
@@ -43,10 +63,14 @@ class Section {
   // A missing section is an empty one.
   Section section(std::string_view key);
 
+  // A list of sections, or a single one.
+  std::vector<Section> sections(std::string_view key);
+
   // A key with its full path, such as "model.encoder.dim".
   std::string name(std::string_view key) const;
 
   // Throws an Error that starts with where `key` was written (or this section, if it was not).
+  // A misspelt key may be the real cause, so any that is seen comes first in the message.
   [[noreturn]] void refuse(std::string_view key, std::string_view cause_and_remedy) const;
 
   // Refuses the first key, here or below, that no getter asked for, and suggests the nearest that one did.
@@ -54,6 +78,19 @@ class Section {
 
   // What the getters returned, here and below, as YAML that reads back to the same values.
   std::string resolved() const;
+
+  // Every value that was written, here and below, under its full path.
+  std::map<std::string, std::string> flattened() const;
+
+ private:
+  struct Tree;
+  struct Reading;
+
+  Section(std::shared_ptr<Tree> tree, Reading* reading) : tree_(std::move(tree)), reading_(reading) {}
+  explicit Section(const std::shared_ptr<Tree>& tree);
+
+  std::shared_ptr<Tree> tree_;
+  Reading* reading_;  // this section's part of the tree
 };
 
 }  // namespace tolk

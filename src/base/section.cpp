@@ -1,0 +1,348 @@
+#include "base/section.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <list>
+#include <optional>
+
+#include "base/error.h"
+#include "base/suggest.h"
+#include "base/yaml.h"
+
+namespace tolk {
+namespace {
+
+using yaml::Node;
+using Kind = Node::Kind;
+
+std::string dotted(const std::string& path, std::string_view key) {
+  return path.empty() ? std::string(key) : fmt::format("{}.{}", path, key);
+}
+
+Node scalar_node(std::string_view text) { return {.kind = Kind::scalar, .text = std::string(text)}; }
+
+[[noreturn]] void refuse_value(const Node& node, const std::string& name, std::string_view expected) {
+  if (node.kind == Kind::empty) {
+    throw Error("{}: {} has no value. Give it {}, or remove the key.", node.place, name, expected);
+  }
+  const std::string found = node.kind == Kind::scalar ? fmt::format("\"{}\"", node.text)
+                            : node.kind == Kind::list ? "a list"
+                                                      : "a mapping";
+  throw Error("{}: {} is {}, but must be {}.", node.place, name, found, expected);
+}
+
+std::string in_words(Range range) {
+  if (std::isinf(range.min)) return std::isinf(range.max) ? "" : fmt::format(" of at most {}", range.max);
+  if (std::isinf(range.max)) return fmt::format(" of at least {}", range.min);
+  return fmt::format(" from {} to {}", range.min, range.max);
+}
+
+std::optional<double> number_within(const Node& node, Range range) {
+  double value = 0;
+  const char* last = node.text.data() + node.text.size();
+  const auto [end, error] = std::from_chars(node.text.data(), last, value);
+  if (error != std::errc() || end != last || !std::isfinite(value)) return std::nullopt;
+  if (value < range.min || value > range.max) return std::nullopt;
+  return value;
+}
+
+void overlay(Node& base, const Node& top, const std::string& path, const std::vector<std::string>& replaced) {
+  if (base.kind != Kind::mapping || top.kind != Kind::mapping || std::ranges::count(replaced, path) > 0) {
+    base = top;
+    return;
+  }
+  for (const Node& child : top.children) {
+    if (Node* inherited = base.find(child.key)) {
+      overlay(*inherited, child, dotted(path, child.key), replaced);
+    } else {
+      base.children.push_back(child);
+    }
+  }
+}
+
+// "a.b=1" is {a: {b: 1}}.
+Node assignment_tree(const std::string& assignment) {
+  const std::string place = "--set " + assignment;
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string::npos || equals == 0) {
+    throw UsageError("{}: write KEY=VALUE, such as training.epochs=3.", place);
+  }
+  Node node = yaml::parse_argument(assignment.substr(equals + 1), place);
+  for (std::string_view keys(assignment.data(), equals); !keys.empty();) {
+    const std::size_t dot = keys.rfind('.');
+    node.key = dot == std::string_view::npos ? keys : keys.substr(dot + 1);
+    keys = keys.substr(0, dot == std::string_view::npos ? 0 : dot);
+    Node parent{.place = place};
+    parent.children.push_back(std::move(node));
+    node = std::move(parent);
+  }
+  return node;
+}
+
+void flatten(const Node& node, const std::string& path, std::map<std::string, std::string>& values) {
+  if (node.kind == Kind::scalar) values[path] = node.text;
+  for (std::size_t i = 0; i < node.children.size(); ++i) {
+    const Node& child = node.children[i];
+    flatten(child, node.kind == Kind::list ? fmt::format("{}[{}]", path, i) : dotted(path, child.key),
+            values);
+  }
+}
+
+struct UnreadKey {
+  std::string message;
+  bool misspelt = false;  // it resembles a key that was asked for and is missing
+};
+
+}  // namespace
+
+// One mapping as it was written, and what has been asked of it.
+struct Section::Reading {
+  struct Answer {
+    std::string key;
+    std::optional<Node> value;    // empty as long as the key has only been looked for
+    std::list<Reading> sections;  // those of a mapping, or of a list of them
+  };
+
+  const Node* written = nullptr;
+  std::string path;
+  std::string place;
+  std::list<Answer> answers;
+
+  const Node* find(std::string_view key) const { return written != nullptr ? written->find(key) : nullptr; }
+
+  Answer& answer(std::string_view key) {
+    const auto found = std::ranges::find(answers, key, &Answer::key);
+    return found != answers.end() ? *found : answers.emplace_back(Answer{std::string(key)});
+  }
+
+  void add_section(Answer& owner, const Node* node, const std::string& name) const {
+    if (node != nullptr && node->kind != Kind::mapping)
+      refuse_value(*node, name, "a mapping of keys to values");
+    owner.sections.push_back({node, name, node != nullptr ? node->place : place});
+  }
+
+  UnreadKey describe_unread(const Node& node) const {
+    std::vector<std::string> known;
+    for (const Answer& asked : answers) {
+      if (asked.key != node.key) known.push_back(asked.key);
+    }
+    const std::string start = fmt::format("{}: unknown key {}.", node.place, dotted(path, node.key));
+    if (const auto nearest = nearest_word(node.key, known)) {
+      return {fmt::format("{} Did you mean {}?", start, *nearest), find(*nearest) == nullptr};
+    }
+    if (known.empty()) return {start + " Remove it."};
+    return {fmt::format("{} Remove it, or use one of: {}.", start, fmt::join(known, ", "))};
+  }
+
+  void collect_unread(std::vector<UnreadKey>& unread) const {
+    if (written == nullptr) return;
+    for (const Node& node : written->children) {
+      const auto found = std::ranges::find(answers, node.key, &Answer::key);
+      if (found == answers.end() || !found->value) {
+        unread.push_back(describe_unread(node));
+        continue;
+      }
+      for (const Reading& section : found->sections) section.collect_unread(unread);
+    }
+  }
+
+  Node resolved() const {
+    Node mapping;
+    for (const Answer& asked : answers) {
+      if (!asked.value) continue;
+      Node value = *asked.value;
+      for (const Reading& section : asked.sections) value.children.push_back(section.resolved());
+      if (value.kind == Kind::mapping) value = Node(std::move(value.children.front()));
+      value.key = asked.key;
+      mapping.children.push_back(std::move(value));
+    }
+    return mapping;
+  }
+};
+
+struct Section::Tree {
+  explicit Tree(Node node) : root(std::move(node)), reading{&root, "", root.place} {}
+
+  Node root;
+  Reading reading;
+};
+
+Section::Section(const std::shared_ptr<Tree>& tree) : Section(tree, &tree->reading) {}
+
+Section Section::parse(std::string_view yaml, const std::string& name) {
+  Node root = yaml::parse_file(yaml, name);
+  if (root.kind != Kind::mapping && root.kind != Kind::empty) {
+    throw Error("{}: this file must hold lines of the form \"key: value\".", root.place);
+  }
+  root.kind = Kind::mapping;
+  root.place = name;
+  return Section(std::make_shared<Tree>(std::move(root)));
+}
+
+Section Section::from_assignments(const std::vector<std::string>& assignments) {
+  Node root{.place = "--set"};
+  for (const std::string& assignment : assignments) overlay(root, assignment_tree(assignment), "", {});
+  return Section(std::make_shared<Tree>(std::move(root)));
+}
+
+Section Section::overlaid(const Section& top, const std::vector<std::string>& replaced) const {
+  Node root = tree_->root;
+  overlay(root, top.tree_->root, "", replaced);
+  return Section(std::make_shared<Tree>(std::move(root)));
+}
+
+bool Section::has(std::string_view key) const {
+  reading_->answer(key);
+  return reading_->find(key) != nullptr;
+}
+
+bool Section::has_section(std::string_view key) const {
+  return has(key) && reading_->find(key)->kind == Kind::mapping;
+}
+
+std::vector<std::string> Section::keys() const {
+  std::vector<std::string> result;
+  if (reading_->written == nullptr) return result;
+  for (const Node& node : reading_->written->children) result.push_back(node.key);
+  return result;
+}
+
+int Section::integer(std::string_view key, int fallback, Range range) {
+  int result = fallback;
+  if (const Node* node = reading_->find(key)) {
+    const auto value = number_within(*node, range);
+    if (!value || *value != std::floor(*value))
+      refuse_value(*node, name(key), "a whole number" + in_words(range));
+    if (std::abs(*value) > std::numeric_limits<int>::max())
+      refuse_value(*node, name(key), "a smaller number");
+    result = static_cast<int>(*value);
+  }
+  reading_->answer(key).value = scalar_node(std::to_string(result));
+  return result;
+}
+
+double Section::number(std::string_view key, double fallback, Range range) {
+  double result = fallback;
+  if (const Node* node = reading_->find(key)) {
+    const auto value = number_within(*node, range);
+    if (!value) refuse_value(*node, name(key), "a number" + in_words(range));
+    result = *value;
+  }
+  reading_->answer(key).value = scalar_node(fmt::format("{}", result));
+  return result;
+}
+
+bool Section::flag(std::string_view key, bool fallback) {
+  return choice(key, {"true", "false"}, fallback ? 0 : 1) == 0;
+}
+
+std::string Section::text(std::string_view key, std::string_view fallback) {
+  const Node* node = reading_->find(key);
+  if (node != nullptr && node->kind != Kind::scalar)
+    refuse_value(*node, name(key), "a word or a line of text");
+  std::string result(node != nullptr ? node->text : fallback);
+  reading_->answer(key).value = scalar_node(result);
+  return result;
+}
+
+std::vector<std::string> Section::texts(std::string_view key, const std::vector<std::string>& fallback) {
+  std::vector<std::string> result = fallback;
+  if (const Node* node = reading_->find(key)) {
+    if (node->kind != Kind::list) refuse_value(*node, name(key), "a list such as [a, b]");
+    result.clear();
+    for (const Node& item : node->children) {
+      if (item.kind != Kind::scalar) refuse_value(item, "an item of " + name(key), "a word");
+      result.push_back(item.text);
+    }
+  }
+  Node list{.kind = Kind::list};
+  for (const std::string& item : result) list.children.push_back(scalar_node(item));
+  reading_->answer(key).value = std::move(list);
+  return result;
+}
+
+bool Section::is_none(std::string_view key, bool fallback) {
+  const bool none = has(key) ? reading_->find(key)->text == "none" : fallback;
+  if (none) reading_->answer(key).value = scalar_node("none");
+  return none;
+}
+
+std::filesystem::path Section::path(std::string_view key, const std::filesystem::path& folder) {
+  if (!has(key)) refuse(key, fmt::format("{} is missing. Give it a file name.", name(key)));
+  const Node& node = *reading_->find(key);
+  if (node.text.empty()) refuse_value(node, name(key), "a file name");
+  const bool in_folder = !folder.empty() && !node.file.empty();
+  const std::filesystem::path start = in_folder ? folder : node.file.parent_path();
+  std::error_code unreadable;  // whoever opens the file reports that better
+  const std::filesystem::path whole = std::filesystem::absolute(start / node.text);
+  const std::filesystem::path parent = std::filesystem::weakly_canonical(whole.parent_path(), unreadable);
+  std::filesystem::path result = unreadable ? whole : (parent / whole.filename()).lexically_normal();
+  reading_->answer(key).value = scalar_node(in_folder ? node.text : result.string());
+  return result;
+}
+
+int Section::choice(std::string_view key, const std::vector<std::string_view>& names, int fallback) {
+  int result = fallback;
+  if (const Node* node = reading_->find(key)) {
+    const auto found = std::ranges::find(names, node->text);
+    if (found == names.end())
+      refuse_value(*node, name(key), fmt::format("one of: {}", fmt::join(names, ", ")));
+    result = static_cast<int>(found - names.begin());
+  }
+  reading_->answer(key).value = scalar_node(names.at(result));
+  return result;
+}
+
+Section Section::section(std::string_view key) {
+  Reading::Answer& answer = reading_->answer(key);
+  if (answer.sections.empty()) reading_->add_section(answer, reading_->find(key), name(key));
+  answer.value = Node{};
+  return {tree_, &answer.sections.front()};
+}
+
+std::vector<Section> Section::sections(std::string_view key) {
+  const Node* node = reading_->find(key);
+  if (node == nullptr || node->kind != Kind::list) return {section(key)};
+  Reading::Answer& answer = reading_->answer(key);
+  for (std::size_t i = answer.sections.size(); i < node->children.size(); ++i) {
+    reading_->add_section(answer, &node->children[i], fmt::format("{}[{}]", name(key), i));
+  }
+  answer.value = Node{.kind = Kind::list};
+  std::vector<Section> result;
+  for (Reading& item : answer.sections) result.push_back({tree_, &item});
+  return result;
+}
+
+std::string Section::name(std::string_view key) const { return dotted(reading_->path, key); }
+
+void Section::refuse(std::string_view key, std::string_view cause_and_remedy) const {
+  const Node* node = reading_->find(key);
+  const std::string& place = node != nullptr ? node->place : reading_->place;
+  std::vector<UnreadKey> unread;
+  tree_->reading.collect_unread(unread);
+  const auto misspelt = std::ranges::find(unread, true, &UnreadKey::misspelt);
+  if (misspelt == unread.end()) throw Error("{}: {}", place, cause_and_remedy);
+  throw Error("{}\nThat may be why this fails: {}: {}", misspelt->message, place, cause_and_remedy);
+}
+
+void Section::refuse_unread() const {
+  std::vector<UnreadKey> unread;
+  reading_->collect_unread(unread);
+  if (unread.empty()) return;
+  // A misspelt `type` leaves all the keys of that type unread.
+  const auto misspelt = std::ranges::find(unread, true, &UnreadKey::misspelt);
+  throw Error("{}", (misspelt != unread.end() ? *misspelt : unread.front()).message);
+}
+
+std::string Section::resolved() const { return yaml::write(reading_->resolved()); }
+
+std::map<std::string, std::string> Section::flattened() const {
+  std::map<std::string, std::string> values;
+  if (reading_->written != nullptr) flatten(*reading_->written, reading_->path, values);
+  return values;
+}
+
+}  // namespace tolk

@@ -1,0 +1,206 @@
+#include "base/yaml.h"
+
+#include <yaml-cpp/emitter.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <sstream>
+#include <utility>
+
+#include "base/error.h"
+
+namespace tolk::yaml {
+namespace {
+
+constexpr std::size_t max_nesting = 32;
+constexpr std::size_t max_tree_bytes = std::size_t{32} << 20;
+
+std::size_t bytes_in(const Node& node) {
+  std::size_t bytes = sizeof(Node) + node.text.size() + node.key.size() + 2 * node.place.size();
+  for (const Node& child : node.children) bytes += bytes_in(child);
+  return bytes;
+}
+
+// Builds the tree from the parser's events. yaml-cpp's own tree would hide what must be refused.
+class TreeBuilder : public YAML::EventHandler {
+ public:
+  TreeBuilder(std::string name, std::filesystem::path file)
+      : name_(std::move(name)), file_(std::move(file)), root_(make(Node::Kind::empty, {})) {}
+
+  Node parse(std::string_view text) {
+    std::istringstream stream{std::string(text)};
+    try {
+      YAML::Parser parser(stream);
+      while (parser.HandleNextDocument(*this)) {
+      }
+    } catch (const YAML::Exception& error) {
+      throw Error("{}: this is not valid YAML: {}. Check the indentation, brackets and quotes.",
+                  place(error.mark), error.msg);
+    }
+    return std::move(root_);
+  }
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(started_, true)) {
+      throw Error("{}: a second YAML document starts here. Keep only one.", place(mark));
+    }
+  }
+  void OnDocumentEnd() override {}
+
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    add(make(Node::Kind::empty, mark), anchor);
+  }
+
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& value) override {
+    Node node = make(Node::Kind::scalar, mark);
+    node.text = value;
+    spend(node);
+    add(std::move(node), anchor);
+  }
+
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchors_.find(anchor);
+    if (found == anchors_.end()) {
+      throw Error("{}: this alias lies inside the value that it names. Write the value out.", place(mark));
+    }
+    spend(found->second);
+    Node node = found->second;
+    node.place = place(mark);
+    add(std::move(node), YAML::NullAnchor);
+  }
+
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open(make(Node::Kind::list, mark), anchor);
+  }
+  void OnSequenceEnd() override { close(); }
+
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open(make(Node::Kind::mapping, mark), anchor);
+  }
+  void OnMapEnd() override { close(); }
+
+ private:
+  std::string place(const YAML::Mark& mark) const {
+    return file_.empty() ? name_ : fmt::format("{}:{}", name_, mark.line + 1);
+  }
+
+  Node make(Node::Kind kind, const YAML::Mark& mark) const {
+    return {.kind = kind, .place = place(mark), .file = file_};
+  }
+
+  void spend(const Node& node) {
+    bytes_ += bytes_in(node);
+    if (bytes_ > max_tree_bytes) {
+      throw Error("{}: with its aliases written out, this YAML takes over {} MB. Make it smaller.",
+                  node.place, max_tree_bytes >> 20);
+    }
+  }
+
+  void open(Node node, YAML::anchor_t anchor) {
+    if (open_.size() == max_nesting) {
+      throw Error("{}: values are nested over {} deep. Check the brackets.", node.place, max_nesting);
+    }
+    spend(node);
+    open_.emplace_back(std::move(node), anchor);
+  }
+
+  void close() {
+    auto [node, anchor] = std::move(open_.back());
+    open_.pop_back();
+    if (node.kind == Node::Kind::mapping) node.children = paired(std::move(node.children));
+    add(std::move(node), anchor);
+  }
+
+  // A mapping arrives as key, value, key, value.
+  static std::vector<Node> paired(std::vector<Node> items) {
+    std::vector<Node> values;
+    std::set<std::string> seen;
+    for (std::size_t i = 0; i + 1 < items.size(); i += 2) {
+      const Node& key = items[i];
+      if (key.kind != Node::Kind::scalar) throw Error("{}: a key must be a plain word.", key.place);
+      if (!seen.insert(key.text).second) {
+        throw Error("{}: the key {} is given twice. Keep one of them.", key.place, key.text);
+      }
+      Node& value = values.emplace_back(std::move(items[i + 1]));
+      value.key = key.text;
+      value.place = key.place;
+    }
+    return values;
+  }
+
+  void add(Node node, YAML::anchor_t anchor) {
+    if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
+    if (open_.empty()) {
+      root_ = std::move(node);
+    } else {
+      open_.back().first.children.push_back(std::move(node));
+    }
+  }
+
+  std::string name_;
+  std::filesystem::path file_;
+  Node root_;
+  std::vector<std::pair<Node, YAML::anchor_t>> open_;
+  std::map<YAML::anchor_t, Node> anchors_;
+  std::size_t bytes_ = 0;
+  bool started_ = false;
+};
+
+void emit(YAML::Emitter& out, const Node& node) {
+  const auto is_scalar = [](const Node& child) { return child.kind == Node::Kind::scalar; };
+  switch (node.kind) {
+    case Node::Kind::empty:
+      out << YAML::Null;
+      break;
+    case Node::Kind::scalar:
+      out << node.text;
+      break;
+    case Node::Kind::list:
+      if (std::ranges::all_of(node.children, is_scalar)) out << YAML::Flow;
+      out << YAML::BeginSeq;
+      for (const Node& child : node.children) emit(out, child);
+      out << YAML::EndSeq;
+      break;
+    case Node::Kind::mapping:
+      if (node.children.empty()) out << YAML::Flow;
+      out << YAML::BeginMap;
+      for (const Node& child : node.children) emit(out << YAML::Key << child.key << YAML::Value, child);
+      out << YAML::EndMap;
+      break;
+  }
+}
+
+}  // namespace
+
+const Node* Node::find(std::string_view child_key) const {
+  const auto found = std::ranges::find(children, child_key, &Node::key);
+  return found == children.end() ? nullptr : &*found;
+}
+
+Node* Node::find(std::string_view child_key) {
+  const auto found = std::ranges::find(children, child_key, &Node::key);
+  return found == children.end() ? nullptr : &*found;
+}
+
+Node parse_file(std::string_view text, const std::filesystem::path& file) {
+  return TreeBuilder(file.string(), file).parse(text);
+}
+
+Node parse_argument(std::string_view text, const std::string& place) {
+  return TreeBuilder(place, {}).parse(text);
+}
+
+std::string write(const Node& node) {
+  YAML::Emitter out;
+  emit(out, node);
+  return std::string(out.c_str()) + "\n";
+}
+
+}  // namespace tolk::yaml
