@@ -54,9 +54,8 @@ class Metric {
 };
 
 std::unique_ptr<Metric> make_bleu(BleuTokenizer tokenizer, bool lowercase = false);
-
-// `word_orders` is 0 for chrF and 2 for chrF++.
-std::unique_ptr<Metric> make_chrf(int word_orders = 0, bool lowercase = false);
+std::unique_ptr<Metric> make_chrf(bool lowercase = false);
+std::unique_ptr<Metric> make_chrf_plus_plus(bool lowercase = false);
 
 // TER always ignores case.
 std::unique_ptr<Metric> make_ter();

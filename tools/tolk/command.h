@@ -19,6 +19,8 @@ struct Option {
   std::string_view help;
   bool required = false;
   bool repeated = false;
+
+  bool takes_value() const { return !value.empty() || !choices.empty(); }
 };
 
 // The words of a command line that belong to no option.

@@ -1,0 +1,108 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "metrics/metric.h"
+#include "metrics/ngrams.h"
+#include "metrics/text.h"
+
+namespace tolk {
+namespace {
+
+// The words of chrF++: one ASCII mark comes off the end of each, or else off its start.
+std::vector<std::u32string> words_and_marks(std::u32string_view line) {
+  constexpr std::u32string_view marks = UR"(!"#$%&'()*+,-./:;<=>?@[\]^_`{|}~)";
+  const auto is_mark = [&](char32_t c) { return marks.find(c) != std::u32string_view::npos; };
+  std::vector<std::u32string> parts;
+  for (const std::u32string& word : split_words(line)) {
+    if (word.size() > 1 && (is_mark(word.back()) || is_mark(word.front()))) {
+      const std::size_t cut = is_mark(word.back()) ? word.size() - 1 : 1;
+      parts.push_back(word.substr(0, cut));
+      parts.push_back(word.substr(cut));
+    } else {
+      parts.push_back(word);
+    }
+  }
+  return parts;
+}
+
+// Popović (2015, 2017): an F-score of character n-grams and, in chrF++, of word n-grams too.
+class Chrf final : public Metric {
+ public:
+  Chrf(int word_orders, bool lowercase)
+      : Metric(lowercase), word_orders_(word_orders), name_("chrF" + std::string(word_orders, '+')) {}
+
+  std::string_view name() const override { return name_; }
+
+  double score(const Statistics& total) const override {
+    double precision = 0;
+    double recall = 0;
+    int used_orders = 0;
+    for (int n = 0; n < character_orders + word_orders_; ++n) {
+      if (total.counts[found + n] == 0) continue;
+      precision += total.counts[matches + n] / total.counts[found + n];
+      recall += total.counts[matches + n] / total.counts[wanted + n];
+      ++used_orders;
+    }
+    if (precision == 0) return 0;
+    precision /= used_orders;
+    recall /= used_orders;
+    return 100 * ((1 + beta_squared) * precision * recall / (beta_squared * precision + recall));
+  }
+
+ private:
+  static constexpr int character_orders = 6;
+  static constexpr double beta_squared = 4;
+
+  // Places in the statistics, each with room for eight orders: characters first, then words.
+  static constexpr int matches = 0;
+  static constexpr int found = 8;
+  static constexpr int wanted = 16;
+
+  static void count_orders(std::u32string_view hypothesis, std::u32string_view reference, int first,
+                           int orders, Statistics& sentence) {
+    const std::vector<Ngrams> ours = ngrams_by_order(hypothesis, orders);
+    const std::vector<Ngrams> theirs = ngrams_by_order(reference, orders);
+    // An order that the reference is too short for does not count against the hypothesis.
+    for (int n = 0; n < orders && !theirs[n].empty(); ++n) {
+      sentence.counts[matches + first + n] = count_shared(ours[n], theirs[n]);
+      sentence.counts[found + first + n] = ours[n].size();
+      sentence.counts[wanted + first + n] = theirs[n].size();
+    }
+  }
+
+  Statistics compare(std::u32string hypothesis, std::u32string reference) const {
+    Statistics sentence;
+    if (word_orders_ > 0) {
+      WordNumbers numbers;
+      count_orders(numbers(words_and_marks(hypothesis)), numbers(words_and_marks(reference)),
+                   character_orders, word_orders_, sentence);
+    }
+    std::erase_if(hypothesis, is_python_space);
+    std::erase_if(reference, is_python_space);
+    count_orders(hypothesis, reference, 0, character_orders, sentence);
+    return sentence;
+  }
+
+  Statistics count(const std::u32string& hypothesis,
+                   const std::vector<std::u32string>& references) const override {
+    std::vector<Statistics> each(references.size());
+    for (std::size_t r = 0; r < references.size(); ++r) each[r] = compare(hypothesis, references[r]);
+    return *std::ranges::max_element(each, {}, [&](const Statistics& sentence) { return score(sentence); });
+  }
+
+  std::string settings() const override {
+    return fmt::format("eff:yes|nc:{}|nw:{}|space:no", character_orders, word_orders_);
+  }
+
+  int word_orders_;
+  std::string name_;
+};
+
+}  // namespace
+
+std::unique_ptr<Metric> make_chrf(bool lowercase) { return std::make_unique<Chrf>(0, lowercase); }
+
+std::unique_ptr<Metric> make_chrf_plus_plus(bool lowercase) { return std::make_unique<Chrf>(2, lowercase); }
+
+}  // namespace tolk

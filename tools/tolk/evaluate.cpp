@@ -1,0 +1,177 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/output.h"
+#include "base/threads.h"
+#include "command.h"
+#include "formats/lines.h"
+#include "metrics/metric.h"
+
+namespace tolk {
+namespace {
+
+enum class MetricKind { bleu, chrf, chrf_plus_plus, ter };
+const std::vector<std::string_view> metric_keys = {"bleu", "chrf", "chrf++", "ter"};
+
+using Texts = std::vector<std::vector<std::string>>;
+
+// One metric's results.
+struct ScoreColumn {
+  std::string_view key;
+  std::unique_ptr<Metric> metric;
+  std::string signature;
+  std::vector<double> scores;  // for each hypothesis file
+};
+
+std::unique_ptr<Metric> make_metric(MetricKind kind, BleuTokenizer tokenizer, bool lowercase) {
+  if (kind == MetricKind::bleu) return make_bleu(tokenizer, lowercase);
+  if (kind == MetricKind::chrf) return make_chrf(lowercase);
+  if (kind == MetricKind::chrf_plus_plus) return make_chrf_plus_plus(lowercase);
+  return make_ter();
+}
+
+// Each once, in the order given.
+std::vector<MetricKind> chosen_metrics(const Arguments& arguments) {
+  std::vector<MetricKind> kinds;
+  for (const int position : arguments.choices("metric")) {
+    const auto kind = static_cast<MetricKind>(position);
+    if (std::ranges::count(kinds, kind) == 0) kinds.push_back(kind);
+  }
+  return kinds.empty() ? std::vector{MetricKind::bleu, MetricKind::chrf} : kinds;
+}
+
+std::string_view shown_path(std::string_view path) { return path == "-" ? "standard input" : path; }
+
+// The first path is a reference, and sets the number of lines.
+Texts read_aligned(const std::vector<std::string>& paths, const std::string& encoding) {
+  if (std::ranges::count(paths, "-") > 1) throw UsageError("standard input (-) can be read only once");
+  Texts texts;
+  for (const std::string& path : paths) {
+    texts.push_back(read_lines(path, encoding));
+    if (texts.back().size() != texts.front().size()) {
+      throw Error(
+          "the line counts differ: {} has {} and the reference {} has {}; every file needs one line for "
+          "each sentence, even an empty one",
+          shown_path(path), texts.back().size(), shown_path(paths.front()), texts.front().size());
+    }
+  }
+  if (texts.front().empty())
+    throw Error("{} is empty, so there is nothing to score", shown_path(paths.front()));
+  return texts;
+}
+
+void warn_of_unspaced_text(const std::vector<std::string>& reference, BleuTokenizer tokenizer) {
+  if (tokenizer == BleuTokenizer::zh || tokenizer == BleuTokenizer::character) return;
+  const BleuTokenizer usual = usual_bleu_tokenizer_of_text(reference);
+  if (usual == BleuTokenizer::v13a) return;
+  log::warn(
+      "the reference is in a script without spaces, which {} does not cut into words; "
+      "--tokenize {} is the usual choice for its BLEU",
+      name_of(tokenizer), name_of(usual));
+}
+
+void fill_scores(std::vector<ScoreColumn>& columns, std::span<const std::vector<std::string>> hypotheses,
+                 References references, int threads) {
+  const int jobs = columns.size() * hypotheses.size();
+  const int workers = std::min(threads, jobs);
+  for (ScoreColumn& column : columns) column.scores.resize(hypotheses.size());
+  run_workers(workers, [&](int worker) {
+    for (int job = worker; job < jobs; job += workers) {
+      ScoreColumn& column = columns[job / hypotheses.size()];
+      const std::size_t file = job % hypotheses.size();
+      column.scores[file] = column.metric->corpus_score(hypotheses[file], references);
+    }
+  });
+}
+
+// File names come last, where their width cannot upset the columns.
+std::string scores_as_table(const std::vector<ScoreColumn>& columns, const std::vector<std::string>& files) {
+  std::string table;
+  for (const ScoreColumn& column : columns) table += fmt::format("{:>6}  ", column.metric->name());
+  table += "file\n";
+  for (std::size_t file = 0; file < files.size(); ++file) {
+    for (const ScoreColumn& column : columns) table += fmt::format("{:6.2f}  ", column.scores[file]);
+    table += files[file] + '\n';
+  }
+  table += '\n';
+  for (const ScoreColumn& column : columns)
+    table += fmt::format("{:>6}  {}\n", column.metric->name(), column.signature);
+  return table;
+}
+
+std::string scores_as_json(const std::vector<ScoreColumn>& columns, const std::vector<std::string>& files) {
+  nlohmann::ordered_json list;
+  for (std::size_t file = 0; file < files.size(); ++file) {
+    list[file]["file"] = files[file];
+    for (const ScoreColumn& column : columns) {
+      list[file][std::string(column.key)] = {{"score", column.scores[file]}, {"signature", column.signature}};
+    }
+  }
+  // A file's name need not be UTF-8.
+  return list.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+}
+
+void run_evaluate(const Arguments& arguments) {
+  const int threads = arguments.threads();
+  const BleuTokenizer tokenizer = arguments.choice("tokenize", BleuTokenizer::v13a);
+  const std::vector<std::string>& files = arguments.positionals();
+  std::vector<std::string> paths = arguments.texts("reference");
+  paths.insert(paths.end(), files.begin(), files.end());
+  const Texts texts = read_aligned(paths, arguments.encoding());
+  const References references = std::span(texts).first(texts.size() - files.size());
+
+  std::vector<ScoreColumn> columns;
+  for (const MetricKind kind : chosen_metrics(arguments)) {
+    if (kind == MetricKind::bleu) warn_of_unspaced_text(references.front(), tokenizer);
+    ScoreColumn& column = columns.emplace_back();
+    column.key = metric_keys[static_cast<int>(kind)];
+    column.metric = make_metric(kind, tokenizer, arguments.flag("lowercase"));
+    column.signature = column.metric->signature(references.size());
+  }
+  fill_scores(columns, std::span(texts).last(files.size()), references, threads);
+
+  Output output;
+  output.write(arguments.flag("json") ? scores_as_json(columns, files) : scores_as_table(columns, files));
+  output.close();
+}
+
+}  // namespace
+
+Command evaluate_command() {
+  return {
+      .name = "evaluate",
+      .summary = "Score translations against references with BLEU, chrF or TER.",
+      .usage = "--reference FILE HYPOTHESIS... [OPTIONS]",
+      .description =
+          "Every file holds plain, untokenised text with one sentence a line, and - is standard input. "
+          "Scores and signatures equal sacreBLEU's.",
+      .example = "tolk evaluate --reference test.de lstm.de transformer.de",
+      .positionals = {.name = "HYPOTHESIS", .max = Positionals::unlimited},
+      .options =
+          {{.name = "reference",
+            .letter = 'r',
+            .value = "FILE",
+            .help = "A reference translation.",
+            .required = true,
+            .repeated = true},
+           {.name = "metric",
+            .letter = 'm',
+            .choices = metric_keys,
+            .help = "What to measure (default: bleu and chrf).",
+            .repeated = true},
+           {.name = "tokenize",
+            .choices = bleu_tokenizer_names,
+            .help =
+                "How BLEU finds words (default: 13a). Use zh for Chinese, and char for Japanese or Thai."},
+           {.name = "lowercase", .help = "Ignore case in BLEU and chrF, as TER always does."},
+           {.name = "json", .help = "Print JSON, with unrounded scores."},
+           encoding_option(),
+           threads_option()},
+      .run = run_evaluate};
+}
+
+}  // namespace tolk

@@ -1,0 +1,85 @@
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <new>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/suggest.h"
+#include "command.h"
+#include "help.h"
+
+namespace tolk {
+namespace {
+
+enum ExitStatus { exit_done = 0, exit_failed = 1, exit_wrong_usage = 2 };
+
+std::vector<Command> all_commands() {
+  return {train_command(),    translate_command(), score_command(),
+          evaluate_command(), data_command(),      info_command()};
+}
+
+Command find_command(std::string_view name) {
+  std::vector<std::string> names;
+  for (const Command& command : all_commands()) {
+    if (command.name == name) return command;
+    names.emplace_back(command.name);
+  }
+  const std::optional<std::string> meant = nearest_word(name, names);
+  throw UsageError("unknown command '{}'{}\n'tolk --help' lists the commands.", name,
+                   meant ? fmt::format("; did you mean '{}'?", *meant) : "");
+}
+
+bool asks_for_help(std::string_view word) { return word == "--help" || word == "-h"; }
+
+void run_command(const Command& command, const std::vector<std::string>& words) {
+  if (std::any_of(words.begin(), std::ranges::find(words, "--"), asks_for_help)) {
+    fmt::print("{}", command_help(command));
+    return;
+  }
+  try {
+    command.run(Arguments(command, words));
+  } catch (const UsageError& error) {
+    throw UsageError("{0}\nUsage: tolk {1} {2}\n'tolk {1} --help' says more.", error.what(), command.name,
+                     command.usage);
+  }
+}
+
+void run_program(const std::vector<std::string>& words) {
+  if (words.empty()) throw UsageError("a command is missing\n\n{}", program_help(all_commands()));
+  if (words[0] == "--version") {
+    fmt::print("tolk {}\n", TOLK_VERSION);
+  } else if (asks_for_help(words[0]) || words[0] == "help") {
+    fmt::print("{}", words.size() > 1 ? command_help(find_command(words[1])) : program_help(all_commands()));
+  } else {
+    run_command(find_command(words[0]), {words.begin() + 1, words.end()});
+  }
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+    throw Error("cannot write standard output: {}", std::strerror(errno));
+  }
+}
+
+ExitStatus report_failure(std::string_view message, ExitStatus status) {
+  log::status("");
+  log::info("error: {}", message);
+  return status;
+}
+
+}  // namespace
+}  // namespace tolk
+
+int main(int argc, char** argv) {
+  using namespace tolk;
+  try {
+    run_program({argv + 1, argv + argc});
+    return exit_done;
+  } catch (const UsageError& error) {
+    return report_failure(error.what(), exit_wrong_usage);
+  } catch (const std::bad_alloc&) {
+    return report_failure("out of memory; try smaller batches, fewer threads or a smaller model",
+                          exit_failed);
+  } catch (const std::exception& error) {
+    return report_failure(error.what(), exit_failed);
+  }
+}
