@@ -31,6 +31,11 @@ class File {
   // A writer must call this: some file systems report a failed write only here.
   void close();
 
+  // Waits until no other process holds the lock, which lasts until close().
+  void lock() const;
+  // Whether `path` names this very file, through whatever links.
+  bool is(const std::filesystem::path& path) const;
+
   // For messages: the path, "standard input" or "standard output".
   const std::string& name() const { return name_; }
 
@@ -45,7 +50,7 @@ class File {
 std::string read_file(const std::filesystem::path& path);
 
 // A file that is written beside `path` and takes its place on commit(). Until then, whatever fails or is
-// killed, the old file stays.
+// killed, the old file stays. Two writers of one path take turns.
 class StagedFile {
  public:
   explicit StagedFile(const std::filesystem::path& path);
@@ -60,6 +65,7 @@ class StagedFile {
   std::filesystem::path path_;
   std::filesystem::path staging_;
   File file_;
+  bool committed_ = false;
 };
 
 void write_file_atomically(const std::filesystem::path& path, std::string_view bytes);

@@ -1,0 +1,199 @@
+#include "base/files.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+#include <utility>
+
+#include "base/error.h"
+
+namespace tolk {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail_on_file(std::string_view verb, const std::string& name, int code = errno) {
+  const bool full = code == ENOSPC || code == EDQUOT;
+  throw Error("cannot {} {}: {}{}", verb, name, std::generic_category().message(code),
+              full ? ". Free some space, or write somewhere else" : "");
+}
+
+// What a link points to is replaced, and not the link.
+fs::path resolve_links(const fs::path& path) {
+  std::error_code error;
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(path), error);
+  if (error) fail_on_file("write", path, error.value());
+  return resolved.has_filename() ? resolved : resolved.parent_path();
+}
+
+// The name is always the same, so what a killed process left is reused rather than piling up.
+fs::path hidden_sibling(const fs::path& path, std::string_view suffix) {
+  return path.parent_path() / fmt::format(".{}.{}", path.filename().string(), suffix);
+}
+
+File open_staging(const fs::path& staging) {
+  while (true) {
+    File file(staging, O_WRONLY | O_CREAT);
+    file.lock();
+    if (!file.is(staging)) continue;  // The writer that we waited for has moved it.
+    if (truncate(staging.c_str(), 0) != 0) fail_on_file("write", staging);
+    return file;
+  }
+}
+
+void move_path(const fs::path& from, const fs::path& to) {
+  if (std::rename(from.c_str(), to.c_str()) != 0) fail_on_file("write", to);
+}
+
+void sync_folder(const fs::path& folder) { File(folder, O_RDONLY | O_DIRECTORY).sync(); }
+
+// For clearing up, where a failure loses nothing.
+void discard_path(const fs::path& path) {
+  std::error_code ignored;
+  fs::remove_all(path, ignored);
+}
+
+// Leaves the old folder, if there is one, at `staging`.
+void swap_folder_in(const fs::path& staging, const fs::path& path) {
+  if (!fs::exists(path)) return move_path(staging, path);
+  if (renameat2(AT_FDCWD, staging.c_str(), AT_FDCWD, path.c_str(), RENAME_EXCHANGE) == 0) return;
+  if (errno != EINVAL && errno != ENOSYS) fail_on_file("write", path);
+
+  // Network file systems cannot exchange. There the old folder stands aside for a moment.
+  const fs::path aside = hidden_sibling(path, "old");
+  discard_path(aside);
+  move_path(path, aside);
+  move_path(staging, path);
+  move_path(aside, staging);
+}
+
+}  // namespace
+
+File::File(const fs::path& path, int flags) : descriptor_(-1), name_(path) {
+  descriptor_ = open(path.c_str(), flags | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) fail((flags & O_ACCMODE) == O_RDONLY ? "read" : "write");
+}
+
+File::File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {
+  if (descriptor_ < 0) fail("use");
+}
+
+File File::standard_input() { return {fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3), "standard input"}; }
+
+File File::standard_output() { return {fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), "standard output"}; }
+
+File::File(File&& other) noexcept
+    : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)) {}
+
+File& File::operator=(File&& other) noexcept {
+  std::swap(descriptor_, other.descriptor_);
+  std::swap(name_, other.name_);
+  return *this;
+}
+
+File::~File() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+std::size_t File::read(char* buffer, std::size_t size) {
+  const ssize_t count = TEMP_FAILURE_RETRY(::read(descriptor_, buffer, size));
+  if (count < 0) fail("read");
+  return count;
+}
+
+bool File::readable() const {
+  pollfd request{.fd = descriptor_, .events = POLLIN};
+  return poll(&request, 1, 0) > 0;
+}
+
+void File::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(::write(descriptor_, bytes.data(), bytes.size()));
+    if (count < 0) fail("write");
+    bytes.remove_prefix(count);
+  }
+}
+
+void File::sync() {
+  // EINVAL means that this kind of file has nothing to sync.
+  if (fsync(descriptor_) != 0 && errno != EINVAL) fail("write");
+}
+
+void File::close() {
+  if (::close(std::exchange(descriptor_, -1)) != 0) fail("write");
+}
+
+// A file system without locks must still be writable, so a failure is no error.
+void File::lock() const { TEMP_FAILURE_RETRY(flock(descriptor_, LOCK_EX)); }
+
+bool File::is(const fs::path& path) const {
+  struct stat ours {};
+  struct stat theirs {};
+  return fstat(descriptor_, &ours) == 0 && stat(path.c_str(), &theirs) == 0 && ours.st_dev == theirs.st_dev &&
+         ours.st_ino == theirs.st_ino;
+}
+
+void File::fail(std::string_view verb) const { fail_on_file(verb, name_); }
+
+std::string read_file(const fs::path& path) {
+  File file(path, O_RDONLY);
+  std::string bytes;
+  std::error_code no_size;
+  if (const auto size = fs::file_size(path, no_size); !no_size) bytes.reserve(size);
+  std::array<char, 1 << 16> block;
+  while (const std::size_t count = file.read(block.data(), block.size())) bytes.append(block.data(), count);
+  return bytes;
+}
+
+StagedFile::StagedFile(const fs::path& path)
+    : path_(resolve_links(path)), staging_(hidden_sibling(path_, "partial")), file_(open_staging(staging_)) {
+  std::error_code ignored;
+  if (const auto old = fs::status(path_, ignored); fs::is_regular_file(old)) {
+    fs::permissions(staging_, old.permissions() | fs::perms::owner_write, ignored);
+  }
+}
+
+StagedFile::~StagedFile() {
+  if (!committed_) discard_path(staging_);
+}
+
+void StagedFile::commit() {
+  file_.sync();
+  move_path(staging_, path_);
+  committed_ = true;
+  file_.close();
+  sync_folder(path_.parent_path());
+}
+
+void write_file_atomically(const fs::path& path, std::string_view bytes) {
+  StagedFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+void replace_folder(const fs::path& path, const std::function<void(const fs::path& staging)>& fill) {
+  const fs::path folder = resolve_links(path);
+  const fs::path staging = hidden_sibling(folder, "partial");
+  discard_path(staging);
+  std::error_code error;
+  if (!fs::create_directories(staging, error)) fail_on_file("make", staging, error ? error.value() : EEXIST);
+  try {
+    fill(staging);
+    sync_folder(staging);
+  } catch (...) {
+    discard_path(staging);
+    throw;
+  }
+  swap_folder_in(staging, folder);
+  sync_folder(folder.parent_path());
+  discard_path(staging);
+}
+
+}  // namespace tolk

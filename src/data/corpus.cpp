@@ -1,0 +1,52 @@
+#include "data/corpus.h"
+
+#include <iterator>
+#include <system_error>
+
+#include "base/download.h"
+#include "base/error.h"
+#include "base/sha256.h"
+
+namespace tolk {
+namespace {
+
+std::filesystem::path local_path(const DataFile& file) {
+  std::error_code ignored;
+  if (!file.url.empty() && !std::filesystem::exists(file.path, ignored))
+    download(file.url, file.sha256, file.path);
+  return file.path;
+}
+
+struct CorpusReader {
+  ReadOptions options;
+
+  TextPairs operator()(const ParallelFiles& files) const {
+    const std::filesystem::path source = local_path(files.source);
+    return read_parallel(source, local_path(files.target), options);
+  }
+  TextPairs operator()(const PairFile& pairs) const {
+    return read_pair_file(local_path(pairs.file), options, pairs.columns);
+  }
+  TextPairs operator()(const ReversalTask& task) const { return generate_pairs(task); }
+};
+
+}  // namespace
+
+TextPairs read_corpora(std::span<const Corpus> corpora, const ReadOptions& options) {
+  TextPairs all;
+  for (const Corpus& corpus : corpora) {
+    TextPairs pairs = std::visit(CorpusReader{options}, corpus);
+    all.insert(all.end(), std::make_move_iterator(pairs.begin()), std::make_move_iterator(pairs.end()));
+  }
+  return all;
+}
+
+std::string content_hash(const TextPairs& pairs) {
+  Sha256 hash;
+  // The lengths tell where each sentence ends, whatever it holds.
+  for (const auto& [source, target] : pairs)
+    hash.add(fmt::format("{} {} {}{}", source.size(), target.size(), source, target));
+  return hash.finish();
+}
+
+}  // namespace tolk

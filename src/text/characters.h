@@ -1,0 +1,22 @@
+#pragma once
+
+#include <unicode/utf8.h>
+
+#include <cstdint>
+#include <string_view>
+
+namespace tolk {
+
+// Calls visit(code point, its bytes) for each character. Bytes that make none get a negative code point.
+template <class Visit>
+void for_each_character(std::string_view text, Visit visit) {
+  const auto size = static_cast<std::int64_t>(text.size());
+  for (std::int64_t end = 0; end < size;) {
+    const std::int64_t begin = end;
+    UChar32 code = 0;
+    U8_NEXT(text.data(), end, size, code);
+    visit(code, text.substr(begin, end - begin));
+  }
+}
+
+}  // namespace tolk

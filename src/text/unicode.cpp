@@ -1,0 +1,70 @@
+#include "text/unicode.h"
+
+#include <unicode/bytestream.h>
+#include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
+
+#include "base/error.h"
+#include "text/characters.h"
+
+namespace tolk {
+namespace {
+
+bool breaks_line(int code) {
+  return (code >= '\n' && code <= '\r') || (code >= 0x1C && code <= 0x1E) || code == 0x85 || code == 0x2028 ||
+         code == 0x2029;
+}
+
+}  // namespace
+
+bool is_valid_utf8(std::string_view text) {
+  bool valid = true;
+  for_each_character(text, [&](int code, std::string_view) { valid = valid && code >= 0; });
+  return valid;
+}
+
+std::string drop_invalid_utf8(std::string_view bytes) {
+  std::string text;
+  for_each_character(bytes, [&](int code, std::string_view character) {
+    if (code >= 0) text += character;
+  });
+  return text;
+}
+
+std::string to_nfc(std::string_view text) {
+  std::string composed;
+  icu::StringByteSink sink(&composed, static_cast<int>(text.size()));
+  UErrorCode status = U_ZERO_ERROR;
+  if (const auto* nfc = icu::Normalizer2::getNFCInstance(status))
+    nfc->normalizeUTF8(0, text, sink, nullptr, status);
+  if (U_FAILURE(status)) throw Error("ICU cannot normalise text: {}", u_errorName(status));
+  return composed;
+}
+
+bool is_blank(std::string_view text) { return trim(text).empty(); }
+
+std::string_view trim(std::string_view text) {
+  const char* begin = nullptr;
+  const char* end = nullptr;
+  for_each_character(text, [&](int code, std::string_view character) {
+    if (u_isUWhiteSpace(code)) return;
+    if (begin == nullptr) begin = character.data();
+    end = character.data() + character.size();
+  });
+  return begin == nullptr ? text.substr(0, 0) : std::string_view(begin, end);
+}
+
+bool has_line_break(std::string_view text) {
+  bool found = false;
+  for_each_character(text, [&](int code, std::string_view) { found = found || breaks_line(code); });
+  return found;
+}
+
+std::string line_breaks_to_spaces(std::string_view text) {
+  std::string line;
+  for_each_character(
+      text, [&](int code, std::string_view character) { line += breaks_line(code) ? " " : character; });
+  return line;
+}
+
+}  // namespace tolk
