@@ -34,6 +34,7 @@ struct ModelConfig {
 
 struct StoredModel {
   std::filesystem::path folder;
+  int format = model_format;
   ModelConfig config;
   Vocabularies vocabularies;
   std::unique_ptr<Model> model;  // packed for translation

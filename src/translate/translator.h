@@ -6,6 +6,7 @@
 
 #include "formats/pairs.h"
 #include "ops/context.h"
+#include "search/beam_search.h"
 #include "store/model_folder.h"
 
 namespace tolk {
@@ -32,7 +33,8 @@ struct Translation {
   const Candidate& best() const { return candidates.front(); }
 };
 
-// Text in, text out. It logs nothing: what a user should be warned of is in each Translation.
+// Text in, text out. White space around a source is ignored. It logs nothing: what a user should be warned
+// of is in each Translation.
 class Translator {
  public:
   // `model` must be packed and outlive this. Its weights may change between calls.
@@ -42,9 +44,11 @@ class Translator {
   std::vector<Translation> translate(std::span<const std::string> lines);
 
   // For each pair, log p(target | source) in nats, end mark included. Nothing is cut or left out.
-  std::vector<double> score(const TextPairs& pairs);
+  std::vector<double> score(TextPairs pairs);
 
  private:
+  std::vector<std::vector<Hypothesis>> search(const Tokens& sources);
+
   const Model& model_;
   Vocabularies vocabularies_;
   TranslatorOptions options_;

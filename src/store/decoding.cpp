@@ -1,0 +1,29 @@
+#include "store/decoding.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace tolk {
+
+int Decoding::limit(int source_pieces) const {
+  constexpr int slack = 10;  // a source of one piece may need several
+  return static_cast<int>(std::min<double>(max_length, max_length_ratio * source_pieces + slack));
+}
+
+std::string Decoding::yaml() const {
+  return fmt::format("beam: {}\nlength_penalty: {}\nmax_length: {}\nmax_length_ratio: {}\n", beam,
+                     length_penalty, max_length, max_length_ratio);
+}
+
+Decoding read_decoding(Section keys, const Decoding& defaults) {
+  return {
+      .beam = keys.integer("beam", defaults.beam, Decoding::beam_range),
+      .length_penalty =
+          keys.number("length_penalty", defaults.length_penalty, Decoding::length_penalty_range),
+      .max_length = keys.integer("max_length", defaults.max_length, Decoding::max_length_range),
+      .max_length_ratio = keys.number("max_length_ratio", defaults.max_length_ratio, {0, 1000}),
+  };
+}
+
+}  // namespace tolk

@@ -1,0 +1,164 @@
+#include "store/safetensors.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cerrno>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <set>
+#include <system_error>
+
+#include "base/error.h"
+#include "base/files.h"
+
+namespace tolk {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "safetensors files are little-endian");
+
+using HeaderLength = std::uint64_t;
+constexpr HeaderLength max_header_bytes = 100'000'000;  // the format's own limit
+constexpr const char* metadata_key = "__metadata__";
+
+std::uint64_t stored_bytes(const Matrix& matrix) { return sizeof(float) * matrix.rows * matrix.cols; }
+
+std::string header_of(std::span<const NamedMatrix> tensors, const Metadata& metadata) {
+  nlohmann::json header = nlohmann::json::object();
+  if (!metadata.empty()) header[metadata_key] = metadata;
+  std::uint64_t offset = 0;
+  for (const auto& [name, values] : tensors) {
+    const std::uint64_t end = offset + stored_bytes(values);
+    header[name] = {{"dtype", "F32"}, {"shape", {values.rows, values.cols}}, {"data_offsets", {offset, end}}};
+    offset = end;
+  }
+  std::string text = header.dump();
+  text.resize((text.size() + 7) / 8 * 8, ' ');
+  return text;
+}
+
+// As few runs of floats as hold the matrix.
+std::vector<std::span<float>> runs_of(const Matrix& matrix) {
+  if (matrix.stride == matrix.cols) return {std::span(matrix.data, stored_bytes(matrix) / sizeof(float))};
+  std::vector<std::span<float>> runs;
+  runs.reserve(matrix.rows);
+  for (int row = 0; row < matrix.rows; ++row) runs.push_back(matrix.row(row));
+  return runs;
+}
+
+}  // namespace
+
+void write_safetensors(const std::filesystem::path& path, std::span<const NamedMatrix> tensors,
+                       const Metadata& metadata) {
+  const std::string header = header_of(tensors, metadata);
+  const HeaderLength length = header.size();
+  StagedFile file(path);
+  file.write({reinterpret_cast<const char*>(&length), sizeof length});
+  file.write(header);
+  for (const NamedMatrix& tensor : tensors) {
+    for (const std::span<float> run : runs_of(tensor.values)) {
+      file.write({reinterpret_cast<const char*>(run.data()), run.size_bytes()});
+    }
+  }
+  file.commit();
+}
+
+SafetensorsReader::SafetensorsReader(std::filesystem::path path)
+    : path_(std::move(path)), file_(path_, std::ios::binary) {
+  std::error_code error(errno, std::generic_category());
+  const std::uint64_t size = file_ ? std::filesystem::file_size(path_, error) : 0;
+  if (!file_ || error) throw Error("cannot read {}: {}", path_.string(), error.message());
+
+  HeaderLength length = 0;
+  read_bytes(&length, sizeof length);
+  if (length > max_header_bytes) damaged("it does not start like a safetensors file");
+  data_start_ = sizeof length + length;
+  if (data_start_ > size) damaged("it is cut short inside its header");
+
+  std::string header(length, ' ');
+  read_bytes(header.data(), length);
+  parse_header(header);
+  check_layout(size - data_start_);
+}
+
+void SafetensorsReader::parse_header(const std::string& header) {
+  const nlohmann::json json = nlohmann::json::parse(header, nullptr, /*allow_exceptions=*/false);
+  if (!json.is_object()) damaged("its header is not a JSON object");
+  for (const auto& item : json.items()) {
+    try {
+      const nlohmann::json& value = item.value();
+      if (item.key() == metadata_key) {
+        value.get_to(metadata_);
+        continue;
+      }
+      Entry& entry = entries_[item.key()];
+      value.at("dtype").get_to(entry.type);
+      value.at("shape").get_to(entry.shape);
+      value.at("data_offsets").at(0).get_to(entry.begin);
+      value.at("data_offsets").at(1).get_to(entry.end);
+    } catch (const nlohmann::json::exception&) {
+      damaged(fmt::format("the header's entry '{}' is malformed", item.key()));
+    }
+  }
+}
+
+void SafetensorsReader::check_layout(std::uint64_t data_bytes) const {
+  std::multiset<std::pair<std::uint64_t, std::uint64_t>> extents;
+  for (const auto& [name, entry] : entries_) extents.emplace(entry.begin, entry.end);
+  std::uint64_t covered = 0;
+  for (const auto& [begin, end] : extents) {
+    if (begin != covered || end < begin) damaged("its tensors overlap or leave a gap");
+    covered = end;
+  }
+  if (covered > data_bytes) damaged(fmt::format("it is cut short by {} bytes", covered - data_bytes));
+  if (covered < data_bytes) damaged(fmt::format("{} bytes follow its last tensor", data_bytes - covered));
+}
+
+void SafetensorsReader::check_fit(std::span<const NamedMatrix> tensors) const {
+  const auto misfit = [&](const std::string& cause) {
+    return Error("{} does not fit the model: {}. Use the weights and the settings that were saved together.",
+                 path_.string(), cause);
+  };
+  std::set<std::string_view> wanted;
+  for (const auto& [name, values] : tensors) {
+    wanted.insert(name);
+    const auto found = entries_.find(name);
+    if (found == entries_.end()) throw misfit(fmt::format("it lacks the tensor '{}'", name));
+    const Entry& entry = found->second;
+    if (entry.type != "F32") throw misfit(fmt::format("'{}' is {}, not F32", name, entry.type));
+    if (entry.shape != std::vector<std::uint64_t>{std::uint64_t(values.rows), std::uint64_t(values.cols)}) {
+      throw misfit(fmt::format("'{}' has the shape [{}], not [{}, {}]", name, fmt::join(entry.shape, ", "),
+                               values.rows, values.cols));
+    }
+    if (entry.end - entry.begin != stored_bytes(values)) {
+      damaged(fmt::format("the size of '{}' disagrees with its shape", name));
+    }
+  }
+  for (const auto& [name, entry] : entries_) {
+    if (!wanted.contains(name)) throw misfit(fmt::format("the model has no place for the tensor '{}'", name));
+  }
+}
+
+void SafetensorsReader::read(std::span<const NamedMatrix> tensors) {
+  check_fit(tensors);
+  for (const auto& [name, values] : tensors) {
+    file_.seekg(static_cast<std::streamoff>(data_start_ + entries_.at(name).begin));
+    for (const std::span<float> run : runs_of(values)) {
+      read_bytes(run.data(), run.size_bytes());
+      if (!std::ranges::all_of(run, [](float value) { return std::isfinite(value); })) {
+        damaged(fmt::format("'{}' holds NaN or infinity", name));
+      }
+    }
+  }
+}
+
+void SafetensorsReader::read_bytes(void* bytes, std::size_t count) {
+  if (!file_.read(static_cast<char*>(bytes), static_cast<std::streamsize>(count))) damaged("it is cut short");
+}
+
+void SafetensorsReader::damaged(const std::string& cause) const {
+  throw Error("{} is damaged: {}. Replace it with a good copy.", path_.string(), cause);
+}
+
+}  // namespace tolk

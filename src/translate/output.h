@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "translate/translator.h"
+
+namespace tolk {
+
+enum class OutputFormat { text, jsonl, moses };
+
+struct OutputOptions {
+  OutputFormat format = OutputFormat::text;
+  bool alternatives = false;  // whether a jsonl line lists all candidates
+};
+
+// All that is written for the input line `index`, counted from 0, with the last LF.
+std::string format_translation(const Translation& translation, const std::string& source, std::size_t index,
+                               const OutputOptions& options);
+
+}  // namespace tolk

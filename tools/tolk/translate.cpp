@@ -1,0 +1,186 @@
+#include <fcntl.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/progress.h"
+#include "command.h"
+#include "formats/lines.h"
+#include "models/architectures.h"
+#include "translate/output.h"
+#include "translate/translator.h"
+#include "translate/warnings.h"
+
+namespace tolk {
+namespace {
+
+// The flags that override the model's own settings. They are read before the model is, to refuse bad ones
+// at once.
+struct SearchFlags {
+  std::optional<int> beam;
+  std::optional<double> length_penalty;
+  std::optional<int> max_length;
+  TranslatorOptions options;
+
+  explicit SearchFlags(const Arguments& arguments)
+      : beam(arguments.integer("beam", Decoding::beam_range)),
+        length_penalty(arguments.number("length-penalty", Decoding::length_penalty_range)),
+        max_length(arguments.integer("max-length", Decoding::max_length_range)) {
+    options.n_best = arguments.integer("n-best", Decoding::beam_range).value_or(1);
+    options.batch_tokens = arguments.integer("batch-tokens").value_or(options.batch_tokens);
+    options.threads = arguments.threads();
+    if (beam && *beam < options.n_best) {
+      throw UsageError("--beam {} is too narrow for --n-best {}. Leave --beam out, or make it at least {}.",
+                       *beam, options.n_best, options.n_best);
+    }
+  }
+
+  TranslatorOptions over(const ModelConfig& config) const {
+    TranslatorOptions result = options;
+    result.longest_source = config.longest_source;
+    result.decoding = config.decoding;
+    result.decoding.beam = beam.value_or(std::max(config.decoding.beam, options.n_best));
+    result.decoding.length_penalty = length_penalty.value_or(config.decoding.length_penalty);
+    result.decoding.max_length = max_length.value_or(config.decoding.max_length);
+    return result;
+  }
+};
+
+OutputOptions read_output_options(const Arguments& arguments, int n_best) {
+  const OutputFormat format =
+      arguments.choice("format", n_best > 1 ? OutputFormat::moses : OutputFormat::text);
+  if (n_best > 1 && format == OutputFormat::text) {
+    throw UsageError("--format text has one translation a line. For --n-best, use --format jsonl or moses.");
+  }
+  return {.format = format, .alternatives = arguments.flag("n-best")};
+}
+
+void refuse_output_over_input(const std::string& input, const std::string& output) {
+  const std::filesystem::path read = input == "-" ? "/dev/stdin" : input;
+  const std::filesystem::path written = output == "-" ? "/dev/stdout" : output;
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(read, ignored) &&
+      std::filesystem::equivalent(read, written, ignored)) {
+    throw Error("the output {} is the same file as the input. Write to another file.", written.string());
+  }
+}
+
+// None unless the input can be read twice. This also finds bad bytes before the output is touched.
+std::optional<std::size_t> count_input_lines(const std::string& input, const std::string& encoding) {
+  if (input == "-" || !std::filesystem::is_regular_file(input)) return std::nullopt;
+  LineReader reader(input, encoding);
+  std::size_t count = 0;
+  while (reader.next()) ++count;
+  return count;
+}
+
+// Waits for one line, then adds those that need no waiting, up to about `bytes`.
+void fill_window(LineReader& reader, std::size_t bytes, std::vector<std::string>& window) {
+  for (std::size_t size = 0; size < bytes && (window.empty() || reader.ready());) {
+    std::optional<std::string> line = reader.next();
+    if (!line) return;
+    size += line->size() + 1;
+    window.push_back(std::move(*line));
+  }
+}
+
+// Hands over all lines in order, also those that come just before a bad one.
+template <class Handle>
+void for_each_window(LineReader& reader, const TranslatorOptions& options, const Handle& handle) {
+  // A dozen or so batches for each thread: enough to sort by length and to keep all threads busy.
+  constexpr std::size_t bytes_per_batch_token = 64;
+  constexpr std::size_t max_bytes = 16 << 20;
+  const std::size_t bytes =
+      std::min(bytes_per_batch_token * options.batch_tokens * options.threads, max_bytes);
+  while (true) {
+    std::vector<std::string> window;
+    try {
+      fill_window(reader, bytes, window);
+    } catch (const Error&) {
+      handle(window);
+      throw;
+    }
+    if (window.empty()) return;
+    handle(window);
+  }
+}
+
+void run_translate(const Arguments& arguments) {
+  if (arguments.positionals().size() > 1) {
+    throw UsageError(
+        "translating with several models is not supported. Name one MODEL, and the input with -i FILE.");
+  }
+  const SearchFlags flags(arguments);
+  const OutputOptions output_options = read_output_options(arguments, flags.options.n_best);
+  const std::string input = arguments.text("input").value_or("-");
+  const std::string output = arguments.text("output").value_or("-");
+  refuse_output_over_input(input, output);
+
+  const StoredModel stored =
+      load_model(arguments.positionals().front(), architectures(), flags.options.threads);
+  const TranslatorOptions options = flags.over(stored.config);
+  Translator translator(*stored.model, stored.vocabularies, options);
+  const std::optional<std::size_t> total = count_input_lines(input, arguments.encoding());
+  LineReader reader(input, arguments.encoding());
+  File out = output == "-" ? File::standard_output() : File(output, O_WRONLY | O_CREAT | O_TRUNC);
+
+  Warnings warnings(reader.name(), options);
+  Progress progress("translating");
+  std::size_t done = 0;
+  for_each_window(reader, options, [&](const std::vector<std::string>& lines) {
+    const std::vector<Translation> translations = translator.translate(lines);
+    std::string text;
+    for (std::size_t place = 0; place < lines.size(); ++place, ++done) {
+      text += format_translation(translations[place], lines[place], done, output_options);
+      warnings.note(translations[place], done + 1);
+    }
+    out.write(text);
+    if (total)
+      progress.show(static_cast<double>(done) / static_cast<double>(*total),
+                    fmt::format("{} of {} lines", done, *total));
+  });
+  out.close();
+  warnings.summarise();
+}
+
+}  // namespace
+
+Command translate_command() {
+  return {
+      .name = "translate",
+      .summary = "Translate text, one line for each line",
+      .usage = "MODEL [OPTIONS]",
+      .description =
+          "MODEL is a model folder or a run. The search settings default to the model's own, which `tolk "
+          "info` "
+          "shows. A line from a terminal or an open pipe is answered at once.",
+      .example = "tolk translate runs/transformer -i news.en -o news.de",
+      .positionals = {.name = "MODEL", .max = Positionals::unlimited},
+      .options =
+          {
+              {.name = "input", .letter = 'i', .value = "FILE", .help = "read this file, not standard input"},
+              {.name = "output",
+               .letter = 'o',
+               .value = "FILE",
+               .help = "write this file, not standard output"},
+              {.name = "beam", .value = "N", .help = "how many hypotheses the search keeps; 1 is greedy"},
+              {.name = "n-best", .value = "N", .help = "give up to N translations of each line"},
+              {.name = "length-penalty",
+               .value = "X",
+               .help = "rank by log-probability / length^X; a larger X favours longer output"},
+              {.name = "max-length", .value = "N", .help = "the most pieces that a translation may have"},
+              {.name = "format",
+               .choices = {"text", "jsonl", "moses"},
+               .help = "default: text, or moses for an n-best list"},
+              {.name = "batch-tokens", .value = "N", .help = "source tokens in each thread's batch"},
+              threads_option(),
+              encoding_option(),
+          },
+      .run = run_translate,
+  };
+}
+
+}  // namespace tolk
