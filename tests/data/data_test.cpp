@@ -1,0 +1,194 @@
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/random.h"
+#include "base/sha256.h"
+#include "data/batches.h"
+#include "data/corpus.h"
+#include "data/encoded.h"
+#include "data/hold_out.h"
+#include "support/errors.h"
+#include "support/files.h"
+
+namespace tolk {
+namespace {
+
+TEST(Corpora, AreReadInTurn) {
+  const TemporaryFolder folder;
+  const std::vector<Corpus> corpora = {
+      ParallelFiles{{folder.write("a.en", "dog\n")}, {folder.write("a.de", "Hund\n")}},
+      PairFile{{folder.write("b.txt", "Katze\tcat\n")}, Columns{2, 1}},
+      ReversalTask{.count = 1, .min_length = 2, .max_length = 2, .symbols = 1}};
+  EXPECT_EQ(read_corpora(corpora, {}), (TextPairs{{"dog", "Hund"}, {"cat", "Katze"}, {"a a", "a a"}}));
+}
+
+TEST(Corpora, AreDownloadedOnlyWhenMissing) {
+  const TemporaryFolder folder;
+  const auto remote = folder.write("remote", "dog\tHund\n");
+  const std::vector<Corpus> corpora = {
+      PairFile{{folder / "data/a.tsv", "file://" + remote.string(), sha256("dog\tHund\n")}}};
+  EXPECT_EQ(read_corpora(corpora, {}), (TextPairs{{"dog", "Hund"}}));
+  std::filesystem::remove(remote);
+  EXPECT_EQ(read_corpora(corpora, {}), (TextPairs{{"dog", "Hund"}}));
+}
+
+TEST(Corpora, HaveAHashThatSeesBordersAndOrder) {
+  EXPECT_EQ(content_hash({{"ab", "c"}}), sha256("2 1 abc"));
+  EXPECT_NE(content_hash({{"ab", "c"}}), content_hash({{"a", "bc"}}));
+  EXPECT_NE(content_hash({{"a", "b"}, {"c", "d"}}), content_hash({{"c", "d"}, {"a", "b"}}));
+}
+
+TEST(Reversal, CoversEveryLengthAndSymbol) {
+  const ReversalTask task{.count = 1000, .symbols = 3};
+  std::set<std::size_t> lengths;
+  std::set<char> characters;
+  for (const auto& [source, target] : generate_pairs(task)) {
+    ASSERT_EQ(target, std::string(source.rbegin(), source.rend()));
+    lengths.insert(std::ranges::count(source, ' ') + 1);
+    characters.insert(source.begin(), source.end());
+  }
+  EXPECT_EQ(lengths.size(), 56);
+  EXPECT_EQ(*lengths.begin(), 5);
+  EXPECT_EQ(characters, (std::set{' ', 'a', 'b', 'c'}));
+}
+
+TEST(Reversal, FollowsItsSeedAndRefusesNonsense) {
+  EXPECT_EQ(generate_pairs({.count = 5}), generate_pairs({.count = 5}));
+  EXPECT_NE(generate_pairs({.count = 5}), generate_pairs({.count = 5, .seed = 2}));
+  EXPECT_ERROR(generate_pairs({.min_length = 9, .max_length = 8}), "min_length is 9", "max_length is 8");
+  EXPECT_ERROR(generate_pairs({.symbols = 27}), "symbols is 27");
+}
+
+// 100 source sentences, each spelled in three ways, with a translation for each.
+TextPairs thrice_translated() {
+  TextPairs pairs;
+  for (const char* spelling : {"caf\u00e9", "cafe\u0301", "caf\u00e9 "}) {
+    for (int i = 0; i < 100; ++i)
+      pairs.push_back({fmt::format("{} {}", i, spelling), std::to_string(pairs.size())});
+  }
+  return pairs;
+}
+
+TEST(HoldOut, NeverPutsASourceSentenceInTwoSets) {
+  TextPairs train = thrice_translated();
+  const TextPairs test = hold_out(train, 10, "data.test.hold_out");
+  const TextPairs valid = hold_out(train, 20, "data.valid.hold_out");
+  std::vector<std::size_t> counts;
+  std::set<int> all;
+  for (const TextPairs& part : {train, valid, test}) {
+    std::set<int> sentences;
+    for (const TextPair& pair : part) sentences.insert(std::stoi(pair.source));
+    counts.insert(counts.end(), {part.size(), sentences.size()});
+    all.merge(sentences);
+  }
+  EXPECT_EQ(counts, (std::vector<std::size_t>{210, 70, 20, 20, 10, 10}));
+  EXPECT_EQ(all.size(), 100);
+}
+
+TEST(HoldOut, DoesNotDependOnTheOrder) {
+  TextPairs pairs = thrice_translated();
+  TextPairs shuffled = pairs;
+  Random().shuffle(shuffled);
+  EXPECT_EQ(hold_out(pairs, 10, "key"), hold_out(shuffled, 10, "key"));
+}
+
+TEST(HoldOut, LeavesSomethingToTrainOn) {
+  TextPairs pairs = {{"a", "1"}, {"a", "2"}, {"b", "3"}, {"c", ""}};
+  EXPECT_ERROR(hold_out(pairs, 2, "data.valid.hold_out"), "data.valid.hold_out is 2", "only 2");
+}
+
+// One piece for the leading space, and one for each byte.
+Vocabulary byte_vocabulary() {
+  return Vocabulary::learn(std::vector<std::string_view>{" "}, {.size = VocabularyOptions::min_size}, 1);
+}
+
+TEST(Encoding, KeepsEveryPairInOrderWithEndMarks) {
+  const Vocabulary vocabulary = byte_vocabulary();
+  const TextPairs pairs = {{"dog", "Hund"}, {"cat", ""}, {"", "Maus"}};
+  for (const int threads : {1, 2, 5}) {
+    const EncodedPairs encoded = encode_pairs(pairs, vocabulary, vocabulary, threads);
+    ASSERT_EQ(encoded.size(), 3);
+    for (int i = 0; i < 3; ++i) {
+      EXPECT_EQ((TextPair{vocabulary.decode(encoded.source[i]), vocabulary.decode(encoded.target[i])}),
+                pairs[i]);
+      EXPECT_EQ(encoded.source[i].back(), vocabulary.end_id());
+      EXPECT_EQ(encoded.target[i].back(), vocabulary.end_id());
+    }
+  }
+}
+
+TEST(Cleaning, DropsBothSidesAndCountsEachReason) {
+  const Vocabulary vocabulary = byte_vocabulary();
+  TextPairs pairs = {{"", "a"}, {"a", " "}, {"\u00a0", "too long"}};
+  for (int i = 0; i < 20; ++i) pairs.insert(pairs.end(), {{"four", "a"}, {"a", "four"}});
+  for (int i = 100; i < 157; ++i) pairs.push_back({std::to_string(i), std::to_string(i)});
+  Random().shuffle(pairs);
+
+  testing::internal::CaptureStderr();
+  const EncodedPairs kept = encode_clean_pairs(pairs, vocabulary, vocabulary, 4, "data.train", 2);
+  EXPECT_TRUE(mentions(testing::internal::GetCapturedStderr(),
+                       {"57 of 100", "3 with an empty side", "40 longer than 4", "data.max_length"}));
+  EXPECT_EQ(kept.size(), 57);
+  EXPECT_EQ(kept.source.ids, kept.target.ids);
+  EXPECT_ERROR(encode_clean_pairs(pairs, vocabulary, vocabulary, 3, "data.train", 2), "data.train",
+               "97 longer", "data.max_length");
+}
+
+Sentences random_lengths(int count, int longest) {
+  Sentences sentences;
+  for (int i = 0; i < count; ++i) sentences.add(1 + static_cast<int>(Random(7).below(longest, i)));
+  return sentences;
+}
+
+TEST(Batches, HoldEveryPairOnceWithinTheBudget) {
+  const Sentences targets = random_lengths(500, 40);
+  for (const int budget : {1, 30, 200, 100000}) {
+    std::vector<int> seen(500);
+    for (const Batch& batch : shuffled_batches(targets, budget, 1, 0)) {
+      int tokens = 0;
+      for (const int pair : batch) {
+        ++seen[pair];
+        tokens += targets.length(pair);
+      }
+      EXPECT_TRUE(tokens <= budget || batch.size() == 1);
+    }
+    EXPECT_EQ(seen, std::vector<int>(500, 1));
+  }
+  EXPECT_TRUE(shuffled_batches({}, 10, 1, 0).empty());
+}
+
+TEST(Batches, AreNearlyFull) {
+  const Sentences targets = random_lengths(5000, 40);
+  EXPECT_LT(shuffled_batches(targets, 200, 1, 0).size(), targets.rows() / 200 * 102 / 100);
+}
+
+TEST(Batches, FollowFromSeedAndEpoch) {
+  const Sentences targets = random_lengths(100, 40);
+  EXPECT_EQ(shuffled_batches(targets, 200, 1, 3), shuffled_batches(targets, 200, 1, 3));
+  EXPECT_NE(shuffled_batches(targets, 200, 1, 3), shuffled_batches(targets, 200, 1, 4));
+  EXPECT_NE(shuffled_batches(targets, 200, 1, 3), shuffled_batches(targets, 200, 2, 3));
+}
+
+TEST(Batches, CanKeepTheCorpusOrder) {
+  Sentences targets;
+  for (const int length : {4, 6, 7, 12, 1}) targets.add(length);
+  EXPECT_EQ(ordered_batches(targets, 10), (std::vector<Batch>{{0, 1}, {2}, {3}, {4}}));
+}
+
+TEST(RealText, SurvivesAVocabularyWithFewerPiecesThanItHasCharacters) {
+  SKIP_WITHOUT_DATA("tatoeba/cmn.txt");
+  const TextPairs pairs = read_pair_file(outside_data("tatoeba/cmn.txt"), {{"zh", "en"}}, Columns{2, 1});
+  ASSERT_EQ(pairs.size(), 29155);
+  std::vector<std::string_view> sentences;
+  for (const TextPair& pair : pairs) sentences.emplace_back(pair.source);
+  const Vocabulary vocabulary = Vocabulary::learn(sentences, {.size = 1000}, 2);
+  EXPECT_EQ(vocabulary.size(), 1000);
+  for (const std::string_view sentence : sentences)
+    ASSERT_EQ(vocabulary.decode(vocabulary.encode(sentence)), sentence);
+}
+
+}  // namespace
+}  // namespace tolk
