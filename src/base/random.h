@@ -34,7 +34,8 @@ class Random {
   // Unlike std::shuffle, this gives the same order with every standard library.
   template <class Items>
   void shuffle(Items& items) const {
-    for (std::size_t left = items.size(); left > 1; --left) std::swap(items[left - 1], items[below(left, left)]);
+    for (std::size_t left = items.size(); left > 1; --left)
+      std::swap(items[left - 1], items[below(left, left)]);
   }
 
  private:

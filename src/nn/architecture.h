@@ -52,6 +52,10 @@ class Decoder {
   virtual std::unique_ptr<DecoderState> start(Context& ctx, const Encoded& source) const = 0;
 };
 
+// The sizes that a recipe may ask for: far above what a CPU can train, and low enough to catch a slip.
+inline constexpr Range layer_range{1, 128};
+inline constexpr Range width_range{1, 16384};
+
 // An encoder as a recipe describes it: checked, and ready to be built.
 struct EncoderPlan {
   int dim = 0;

@@ -21,8 +21,8 @@ class Builder {
 
   const Weight& weight(std::string_view part, int rows, int cols, Init init) const;
 
-  // The weights start with a deviation of gain / √in, and the bias at zero.
-  Affine affine(std::string_view part, int in, int out, float gain = 1) const;
+  // The weights start with a deviation of gain / √in.
+  Affine affine(std::string_view part, int in, int out, float gain = 1, Init bias = {}) const;
   Affine without_bias(std::string_view part, int in, int out, float gain = 1) const;
 
   Norm norm(std::string_view part, int dim) const;

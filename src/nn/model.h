@@ -6,6 +6,7 @@
 
 #include "nn/architecture.h"
 #include "nn/parameters.h"
+#include "ops/loss.h"
 
 namespace tolk {
 
@@ -30,11 +31,6 @@ struct PairBatch {
 
   // `source` and `target` both end with their end mark.
   void add(std::span<const int> source_ids, std::span<const int> target_ids, int start_id);
-};
-
-struct Loss {
-  double smoothed = 0;  // what training minimises, summed over tokens
-  double nats = 0;      // the negative log-likelihood, summed over tokens
 };
 
 // An encoder, a decoder and the projection onto the vocabulary. Any number of threads may run a const

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <deque>
+#include <limits>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,6 +17,10 @@ namespace tolk {
 struct Init {
   float mean = 0;
   float deviation = 0;
+
+  // The mean holds for these columns only, and is 0 elsewhere.
+  int first_col = 0;
+  int end_col = std::numeric_limits<int>::max();
 };
 
 // All that a model learns, in one flat buffer. Layers declare their weights, then allocate() places them.

@@ -37,7 +37,7 @@ class Context : public Worker {
   Tensor alloc(int rows, int cols);
   Tensor zeros(int rows, int cols);
 
-  // Zero until something adds to it.
+  // Zero until something adds to it. The first call may allocate, so it must not be inside a Scope.
   Matrix grad(Tensor x);
   Matrix grad(const Weight& weight);
 
@@ -59,7 +59,7 @@ class Context : public Worker {
   };
 
   void acquire(Gradient& gradient);
-  void release(Gradient& gradient);
+  void release(const Gradient& gradient);
 
   bool training_ = false;
   std::vector<Entry> tape_;

@@ -17,7 +17,12 @@ enum class Activation { none, relu, tanh };
 // y = activation(x Wᵀ + b)    x: [tokens, in]    y: [tokens, out]
 Tensor linear(Context& ctx, Tensor x, Affine affine, Activation activation = Activation::none);
 
-// x Wᵀ + b for rows that arrive a step at a time. A step has too few rows to make good use of the cache, so
+// The pieces of linear(), for operators that are fused with it.
+void apply_affine(Affine affine, Matrix y, Matrix x, bool relu = false);
+void add_input_gradient(Affine affine, Matrix dx, Matrix dy);
+void add_weight_gradients(Context& ctx, Affine affine, Matrix dy, Matrix x);
+
+// linear() for rows that arrive a step at a time. A step has too few rows to make good use of the cache, so
 // the inputs are kept and the gradient of W is one product over all steps.
 class StepwiseLinear {
  public:
@@ -25,7 +30,10 @@ class StepwiseLinear {
   StepwiseLinear(Context& ctx, Affine affine, int rows);
 
   // The next x.rows rows.
-  Tensor operator()(Context& ctx, Tensor x);
+  Tensor operator()(Context& ctx, Tensor x, Activation activation = Activation::none);
+
+  // The rows of all steps.
+  Tensor outputs() const { return outputs_; }
 
  private:
   Affine affine_;

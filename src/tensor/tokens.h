@@ -17,6 +17,14 @@ class Sentences {
   int end(int sentence) const { return offsets_[sentence + 1]; }
   int length(int sentence) const { return end(sentence) - begin(sentence); }
 
+  // For each row, its sentence.
+  std::vector<int> owners() const {
+    std::vector<int> result;
+    result.reserve(rows());
+    for (int sentence = 0; sentence < count(); ++sentence) result.resize(end(sentence), sentence);
+    return result;
+  }
+
  private:
   std::vector<int> offsets_ = {0};
 };
@@ -40,5 +48,13 @@ struct Tokens {
     return std::span(ids).subspan(sentences.begin(sentence), sentences.length(sentence));
   }
 };
+
+// result[i] = values[places[i]]
+inline std::vector<int> pick(std::span<const int> values, std::span<const int> places) {
+  std::vector<int> result;
+  result.reserve(places.size());
+  for (const int place : places) result.push_back(values[place]);
+  return result;
+}
 
 }  // namespace tolk

@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "tensor/buffer.h"
 #include "tensor/matrix.h"
 
 namespace tolk {
@@ -46,9 +47,10 @@ class Worker {
     return result;
   }
 
-  // Not initialised.
+  // Not initialised. Rows a power of two apart would share cache sets, which halves the speed of a product.
   Matrix scratch(int rows, int cols) {
-    return Matrix::dense(array<float>(static_cast<std::size_t>(rows) * cols).data(), rows, cols);
+    const int stride = cols % 128 == 0 ? cols + cache_line_floats : cols;
+    return {array<float>(static_cast<std::size_t>(rows) * stride).data(), rows, cols, stride};
   }
 
  private:

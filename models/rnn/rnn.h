@@ -1,0 +1,10 @@
+#pragma once
+
+#include "nn/architecture.h"
+
+namespace tolk {
+
+EncoderPlan read_rnn_encoder(Section& keys, float dropout);
+DecoderPlan read_rnn_decoder(Section& keys, float dropout, const EncoderPlan& encoder);
+
+}  // namespace tolk

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <span>
+
+#include "tensor/matrix.h"
+#include "tensor/worker.h"
+
+namespace tolk::kernel {
+
+// For each query, the rows of the keys and values that it may look at. No query may see nothing.
+using Visible = std::span<const std::span<const int>>;
+
+// The arrays of an attention. The backward pass takes their gradients in the same form.
+struct AttentionArrays {
+  Matrix q;  // [queries, heads · key size]; with none, the scores are the bias alone
+  Matrix k;
+  Matrix v;
+  Matrix bias;  // optional, [queries · heads, most keys visible]
+  Matrix out;   // [queries, heads · value size]
+};
+
+struct AttentionShape {
+  Visible visible;
+  int heads = 1;
+  float scale = 1;
+};
+
+// The columns that `weights` needs for so many visible keys.
+int attention_weight_cols(int keys);
+
+// out = softmax(scale · q kᵀ + bias) v, for each head. Row (query · heads + head) of `weights` receives the
+// softmax; a stride of 0 keeps only the last.
+void attention(AttentionArrays values, AttentionShape shape, Matrix weights);
+void attention_backward(Worker& worker, AttentionArrays values, AttentionShape shape, Matrix weights,
+                        AttentionArrays gradients);
+
+struct AdditiveArrays {
+  Matrix q;
+  Matrix k;
+  float* v = nullptr;
+  Matrix scores;  // [queries, most keys visible]
+};
+
+// scores[i][j] = v · tanh(q[i] + k[visible[i][j]])
+void additive_scores(AdditiveArrays values, Visible visible);
+void additive_scores_backward(AdditiveArrays values, Visible visible, AdditiveArrays gradients);
+
+}  // namespace tolk::kernel

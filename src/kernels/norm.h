@@ -1,0 +1,19 @@
+#pragma once
+
+#include "tensor/matrix.h"
+
+namespace tolk::kernel {
+
+// The arrays of a layer norm. The backward pass takes their gradients in the same form.
+struct NormArrays {
+  Matrix x;
+  Matrix y;
+  float* gain = nullptr;
+  float* bias = nullptr;
+};
+
+// `moments` is [rows, 2]: it receives each row's mean and 1 / deviation.
+void layer_norm(NormArrays values, Matrix moments, float epsilon);
+void layer_norm_backward(NormArrays values, Matrix moments, NormArrays gradients);
+
+}  // namespace tolk::kernel

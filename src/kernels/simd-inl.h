@@ -1,0 +1,102 @@
+// What all vector kernels share. Highway includes this file once for each instruction set.
+#if defined(TOLK_SIMD_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TOLK_SIMD_INL_H
+#undef TOLK_SIMD_INL_H
+#else
+#define TOLK_SIMD_INL_H
+#endif
+
+#include <hwy/cache_control.h>
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <limits>
+
+HWY_BEFORE_NAMESPACE();
+namespace tolk::kernel::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Floats = hn::ScalableTag<float>;
+using Vector = hn::Vec<Floats>;
+inline constexpr Floats floats;
+inline constexpr int lanes = hn::MaxLanes(floats);
+inline constexpr float lowest = std::numeric_limits<float>::lowest();
+
+HWY_INLINE Vector all(float value) { return hn::Set(floats, value); }
+HWY_INLINE float sum_of(Vector v) { return hn::GetLane(hn::SumOfLanes(floats, v)); }
+HWY_INLINE float max_of(Vector v) { return hn::GetLane(hn::MaxOfLanes(floats, v)); }
+
+// A whole vector's worth of an array, from index `first`.
+struct WholeVector {
+  std::size_t first;
+
+  HWY_INLINE Vector load(const float* array) const { return hn::LoadU(floats, array + first); }
+  HWY_INLINE void store(float* array, Vector v) const { hn::StoreU(v, floats, array + first); }
+  HWY_INLINE void add(float* array, Vector v) const { store(array, load(array) + v); }
+  static HWY_INLINE Vector pad(Vector v, float /*filler*/) { return v; }
+};
+
+// The rest of an array. It goes through a buffer, because a masked load may fault past the end.
+struct PartVector {
+  std::size_t first;
+  std::size_t count;
+
+  // The lanes past the end are zero.
+  HWY_NOINLINE Vector load(const float* array) const {
+    std::array<float, lanes> buffer{};
+    std::copy_n(array + first, count, buffer.data());
+    return hn::LoadU(floats, buffer.data());
+  }
+  HWY_NOINLINE void store(float* array, Vector v) const {
+    std::array<float, lanes> buffer{};
+    hn::StoreU(v, floats, buffer.data());
+    std::copy_n(buffer.data(), count, array + first);
+  }
+  HWY_INLINE void add(float* array, Vector v) const { store(array, load(array) + v); }
+
+  // Puts `filler` in the lanes past the end, to keep them out of a sum or a maximum.
+  HWY_INLINE Vector pad(Vector v, float filler) const {
+    return hn::IfThenElse(hn::FirstN(floats, count), v, all(filler));
+  }
+};
+
+// Calls body(at) to cover `count` floats, so that a kernel is written once for whole vectors and the rest.
+template <class Body>
+HWY_INLINE void for_vectors(std::size_t count, const Body& body) {
+  std::size_t first = 0;
+  for (; first + lanes <= count; first += lanes) body(WholeVector{first});
+  if (first < count) body(PartVector{first, count - first});
+}
+
+HWY_INLINE Vector exp_below_zero(Vector x) { return hn::Exp(floats, x); }
+
+// The first half of a softmax: x = exp(x − max). Returns the sum.
+HWY_INLINE float exponentiate(float* x, std::size_t count, float max) {
+  Vector total = all(0);
+  for_vectors(count, [&](auto at) HWY_ATTR {
+    const Vector e = at.pad(exp_below_zero(at.load(x) - all(max)), 0);
+    at.store(x, e);
+    total = total + e;
+  });
+  return sum_of(total);
+}
+
+// Highway's Exp is wrong above 104, so the argument is clamped.
+HWY_INLINE Vector sigmoid(Vector x) {
+  return all(1) / (all(1) + hn::Exp(floats, hn::Min(hn::Neg(x), all(80))));
+}
+
+HWY_INLINE Vector tanh(Vector x) { return hn::MulSub(all(2), sigmoid(x + x), all(1)); }
+
+// The derivatives, from the functions' own values.
+HWY_INLINE Vector sigmoid_slope(Vector y) { return hn::NegMulAdd(y, y, y); }
+HWY_INLINE Vector tanh_slope(Vector y) { return hn::NegMulAdd(y, y, all(1)); }
+
+}  // namespace tolk::kernel::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

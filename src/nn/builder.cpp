@@ -1,0 +1,26 @@
+#include "nn/builder.h"
+
+#include <cmath>
+
+namespace tolk {
+
+const Weight& Builder::weight(std::string_view part, int rows, int cols, Init init) const {
+  return parameters_.declare(name(part), rows, cols, init);
+}
+
+Affine Builder::without_bias(std::string_view part, int in, int out, float gain) const {
+  const Weight& matrix =
+      (*this / part).weight("weight", out, in, {.deviation = gain / std::sqrt(static_cast<float>(in))});
+  parameters_.use_in_products(matrix);
+  return {&matrix};
+}
+
+Affine Builder::affine(std::string_view part, int in, int out, float gain, Init bias) const {
+  return {without_bias(part, in, out, gain).weight, &(*this / part).weight("bias", 1, out, bias)};
+}
+
+Norm Builder::norm(std::string_view part, int dim) const {
+  return {&(*this / part).weight("gain", 1, dim, {.mean = 1}), &(*this / part).weight("bias", 1, dim, {})};
+}
+
+}  // namespace tolk

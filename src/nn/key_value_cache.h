@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "ops/attention.h"
+#include "tensor/buffer.h"
+
+namespace tolk {
+
+// The keys and values of the tokens that a decoder has read. Rows are appended and never moved about: a
+// hypothesis is a list of rows, which it shares with its relatives, so reordering a beam copies only indices.
+class KeyValueCache {
+ public:
+  KeyValueCache(int layers, int hypotheses) : layers_(layers), histories_(hypotheses) {}
+
+  struct NewTokens {
+    std::vector<int> positions;
+    Visible visible;  // each token sees itself and what came before it: the causal mask
+  };
+
+  // Gives each hypothesis the next rows for its sentence of `tokens`. append() must then fill them, in each
+  // layer.
+  NewTokens extend(Context& ctx, const Sentences& tokens);
+
+  // Returns all of the layer's rows.
+  Tensor append(Context& ctx, int layer, Tensor rows);
+
+  void select(std::span<const int> parents);
+
+ private:
+  std::vector<Buffer> layers_;
+  std::vector<std::vector<int>> histories_;
+  std::vector<std::vector<int>> spare_histories_;
+  int rows_ = 0;
+};
+
+}  // namespace tolk

@@ -1,0 +1,57 @@
+#include <fmt/core.h>
+
+#include "nn/model.h"
+
+namespace tolk {
+namespace {
+
+// The architecture that `type` names, among those that offer this side.
+template <class Reader>
+const Reader& reader_for(Section& keys, const Architectures& architectures, Reader Architecture::*side) {
+  std::vector<std::string_view> names;
+  std::vector<const Reader*> readers;
+  for (const Architecture& architecture : architectures) {
+    if (!(architecture.*side)) continue;
+    names.emplace_back(architecture.name);
+    readers.push_back(&(architecture.*side));
+  }
+  return *readers[keys.choice("type", names, 0)];
+}
+
+Tying read_tying(Section& keys, const ModelPlan& plan, bool shared_vocabulary) {
+  const bool same_width = plan.encoder.dim == plan.decoder.dim;
+  const Tying tying = keys.choice("tie_embeddings", {"none", "target", "all"},
+                                  shared_vocabulary && same_width ? Tying::all : Tying::target);
+  if (tying == Tying::all && !shared_vocabulary) {
+    keys.refuse("tie_embeddings",
+                fmt::format("{} is all, but each language has its own vocabulary. Set it to target, or set "
+                            "vocabulary.shared to true",
+                            keys.name("tie_embeddings")));
+  }
+  if (tying == Tying::all && !same_width) {
+    keys.refuse(
+        "tie_embeddings",
+        fmt::format("{} is all, but {} is {} and {} is {}. Set it to target, or make the widths equal",
+                    keys.name("tie_embeddings"), keys.name("encoder.dim"), plan.encoder.dim,
+                    keys.name("decoder.dim"), plan.decoder.dim));
+  }
+  return tying;
+}
+
+}  // namespace
+
+ModelPlan read_model_plan(Section keys, const Architectures& architectures, bool shared_vocabulary) {
+  const auto dropout = static_cast<float>(keys.number("dropout", 0.1, {0, 0.9}));
+  Section encoder = keys.section("encoder");
+  Section decoder = keys.section("decoder");
+
+  ModelPlan plan;
+  plan.encoder = reader_for(encoder, architectures, &Architecture::read_encoder)(encoder, dropout);
+  plan.decoder =
+      reader_for(decoder, architectures, &Architecture::read_decoder)(decoder, dropout, plan.encoder);
+  plan.tying = read_tying(keys, plan, shared_vocabulary);
+  plan.yaml = keys.resolved();
+  return plan;
+}
+
+}  // namespace tolk

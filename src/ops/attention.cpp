@@ -1,0 +1,61 @@
+#include "ops/attention.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace tolk {
+namespace {
+
+int most_visible(Visible visible) {
+  std::size_t most = 0;
+  for (const std::span<const int> rows : visible) most = std::max(most, rows.size());
+  return static_cast<int>(most);
+}
+
+}  // namespace
+
+Visible whole_sentences(Context& ctx, const Sentences& keys, std::span<const int> sentence_of) {
+  const std::span<int> rows = ctx.array<int>(keys.rows());
+  std::iota(rows.begin(), rows.end(), 0);
+  const auto visible = ctx.array<std::span<const int>>(sentence_of.size());
+  std::ranges::transform(sentence_of, visible.begin(), [&](int sentence) {
+    return rows.subspan(keys.begin(sentence), keys.length(sentence));
+  });
+  return visible;
+}
+
+Tensor attention(Context& ctx, Tensor q, Tensor k, Tensor v, Visible visible,
+                 const AttentionOptions& options) {
+  const Tensor out = ctx.alloc(static_cast<int>(visible.size()), v.cols);
+  const kernel::AttentionArrays values{q, k, v, options.bias, out};
+  const kernel::AttentionShape shape{visible, options.heads, options.scale};
+
+  // When nobody needs the weights, all queries take turns in one row.
+  const bool keep = ctx.training() || options.weights != nullptr;
+  const int rows = out.rows * options.heads;
+  Matrix weights = ctx.scratch(keep ? rows : 1, kernel::attention_weight_cols(most_visible(visible)));
+  if (!keep) weights = {weights.data, rows, weights.cols, 0};
+  kernel::attention(values, shape, weights);
+  if (options.weights) *options.weights = weights;
+
+  ctx.on_backward([=, bias = options.bias](Context& ctx) {
+    const kernel::AttentionArrays gradients{ctx.grad(q), ctx.grad(k), ctx.grad(v), ctx.grad(bias),
+                                            ctx.grad(out)};
+    kernel::attention_backward(ctx, values, shape, weights, gradients);
+  });
+  return out;
+}
+
+Tensor additive_scores(Context& ctx, Tensor q, Tensor k, const Weight& v, Visible visible) {
+  const Tensor scores = ctx.zeros(q.rows, most_visible(visible));
+  const kernel::AdditiveArrays values{q, k, v.values.data, scores};
+  kernel::additive_scores(values, visible);
+
+  ctx.on_backward([=, &v](Context& ctx) {
+    kernel::additive_scores_backward(values, visible,
+                                     {ctx.grad(q), ctx.grad(k), ctx.grad(v).data, ctx.grad(scores)});
+  });
+  return scores;
+}
+
+}  // namespace tolk
