@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# Sourced by the scripts beside it.
+# shellcheck disable=SC2034 # they use the lists
+
+build_packages=(g++ cmake ninja-build pkg-config libboost-iostreams-dev libboost-program-options-dev
+  libcurl4-openssl-dev libdnnl-dev libfmt-dev libhwy-dev libicu-dev libsentencepiece-dev libssl-dev
+  libyaml-cpp-dev libzstd-dev nlohmann-json3-dev)
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
+
+# Installs those of the named Debian packages that are missing. Where that cannot be done it lists them
+# and goes on, since the same software may have come from elsewhere.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This needs your system's equivalents of these Debian packages: $*" >&2
+    return
+  fi
+
+  local package missing=()
+  for package in "$@"; do
+    # shellcheck disable=SC2016 # dpkg-query expands this itself
+    dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  ((EUID == 0)) || apt=(sudo "${apt[@]}")
+  echo "Installing ${missing[*]}" >&2
+  # An unrelated source that is down makes the update fail, but not the installation.
+  "${apt[@]}" update >&2 || true
+  "${apt[@]}" install --yes --no-install-recommends --no-remove "${missing[@]}" >/dev/null ||
+    echo "That failed. As root, run: apt-get install ${missing[*]}" >&2
+}
