@@ -1,0 +1,196 @@
+#include "translate/translator.h"
+
+#include <gtest/gtest.h>
+
+#include <atomic>
+#include <cmath>
+
+#include "search/scripted_model.h"
+#include "text/unicode.h"
+#include "translate/output.h"
+
+namespace tolk {
+namespace {
+
+using Ids = std::vector<int>;
+using Lines = std::vector<std::string>;
+
+const Vocabulary& pieces() {
+  static const std::string_view text =
+      "the dog sleeps and the cat waits. Thanks. the dog waits and the cat sleeps";
+  static const Vocabulary vocabulary = Vocabulary::learn({&text, 1}, {.size = 300}, 1);
+  return vocabulary;
+}
+
+int byte_id(unsigned char value) {
+  int id = 0;
+  while (pieces().byte(id) != value) ++id;
+  return id;
+}
+
+constexpr float favour = 20;
+
+std::vector<float> favouring(int id) {
+  std::vector<float> logits(pieces().size());
+  logits[id] = favour;
+  return logits;
+}
+
+std::vector<float> copying(const Ids& source, const Ids& prefix) {
+  return favouring(source[std::min(prefix.size(), source.size() - 1)]);
+}
+
+// Whatever the source, it favours these bytes and then the end mark.
+Script spelling(const std::string& bytes) {
+  return [=](const Ids&, const Ids& prefix) {
+    return favouring(prefix.size() < bytes.size() ? byte_id(bytes[prefix.size()]) : pieces().end_id());
+  };
+}
+
+std::vector<Translation> translate_with(const Script& script, const Lines& lines,
+                                        const TranslatorOptions& options = {}) {
+  return Translator(*scripted_model(pieces().size(), script), {pieces(), pieces()}, options).translate(lines);
+}
+
+TEST(Translator, KeepsTheOrderAndKeepsBlankLinesFromTheModel) {
+  const Lines blanks = {"", "  ", "\t\u00A0\u3000"};
+  Lines lines;
+  for (int index = 0; index < 150; ++index) {
+    lines.push_back(index % 3 == 0 ? blanks[index / 3 % 3] : std::to_string(index * index) + " dog");
+  }
+  std::atomic<int> sentences = 0;
+  const Script counting = [&](const Ids& source, const Ids& prefix) {
+    sentences += prefix.empty() ? 1 : 0;
+    return copying(source, prefix);
+  };
+  const auto translations =
+      translate_with(counting, lines, {.decoding = {.beam = 1}, .batch_tokens = 40, .threads = 3});
+  ASSERT_EQ(translations.size(), lines.size());
+  for (std::size_t index = 0; index < lines.size(); ++index) {
+    EXPECT_EQ(translations[index].best().text, index % 3 == 0 ? "" : lines[index]);
+  }
+  EXPECT_EQ(sentences, 100);
+  EXPECT_TRUE(translate_with(copying, {}).empty());
+}
+
+TEST(Translator, CharactersWithoutAPieceComeThrough) {
+  const std::string line = "The dog sleeps 🐕 near Łódź. 👩‍👧 ▁ 猫";
+  EXPECT_EQ(translate_with(copying, {line})[0].best().text, line);
+}
+
+TEST(Translator, ALongLineIsTranslatedWholeInPartsCutBetweenWords) {
+  std::string line = "dog";
+  for (int word = 0; word < 100; ++word) line += " cat" + std::to_string(word);
+  const Script bounded = [](const Ids& source, const Ids& prefix) {
+    EXPECT_LE(source.size(), 20 + 1);
+    return copying(source, prefix);
+  };
+  const auto translations =
+      translate_with(bounded, {"the cat", line, "the dog"}, {.decoding = {.beam = 1}, .longest_source = 20});
+  EXPECT_EQ(translations[0].parts, 1);
+  EXPECT_GT(translations[1].parts, 10);
+  EXPECT_EQ(translations[1].best().text, line);
+  EXPECT_EQ(translations[2].best().text, "the dog");
+}
+
+TEST(Translator, ALongLineWithoutSpacesIsCutBetweenCharacters) {
+  std::string line;
+  for (int repeat = 0; repeat < 10; ++repeat) line += "猫🐕é";
+  for (const int longest : {1, 5, 11}) {
+    std::string text =
+        translate_with(copying, {line}, {.decoding = {.beam = 1}, .longest_source = longest})[0].best().text;
+    std::erase(text, ' ');
+    EXPECT_EQ(text, line);
+  }
+}
+
+TEST(Translator, ALongRunOfSpacesInALineInventsNoText) {
+  std::string text =
+      translate_with(copying, {"dog" + std::string(50, ' ') + "cat"}, {.longest_source = 8})[0].best().text;
+  std::erase(text, ' ');
+  EXPECT_EQ(text, "dogcat");
+}
+
+TEST(Translator, OutputIsOneLineOfTextWhateverTheModelFavours) {
+  const Lines favourites = {"",         " ",       "\n",       "a\nb",         "a\rb",
+                            "a\xC3",    "\xA9z",   "\xC0\x80", "\xED\xA0\x80", "\xF4\x90\x80\x80",
+                            "a\u2028b", "a\u0085", "\u3000",   "\u00A0 ",      "🐕🐕"};
+  for (const std::string& bytes : favourites) {
+    for (const int max_length : {1, 2, 3, 5, 8}) {
+      const TranslatorOptions options = {.decoding = {.beam = 2, .max_length = max_length}, .n_best = 2};
+      const Translation translation = translate_with(spelling(bytes), {"dog"}, options)[0];
+      for (const Candidate& candidate : translation.candidates) {
+        EXPECT_TRUE(is_valid_utf8(candidate.text) && !has_line_break(candidate.text) &&
+                    !is_blank(candidate.text))
+            << testing::PrintToString(bytes) << " gave " << testing::PrintToString(candidate.text);
+      }
+    }
+  }
+}
+
+TEST(Translator, BytesThatMakeCharactersAreAllowedAtTheEdgesOfTheirRanges) {
+  const std::string text = "\u0080\u07FF\u0800\uD7FF\U00010000\U0010FFFF";
+  EXPECT_EQ(translate_with(spelling(text), {"the dog waits and"})[0].best().text, text);
+}
+
+TEST(Translator, EachSentenceHasItsOwnLimit) {
+  const Script endless = [](const Ids&, const Ids&) { return favouring(byte_id('x')); };
+  const Lines lines = {"Thanks.", "the dog sleeps and the cat waits."};
+  const auto translations = translate_with(endless, lines);
+  for (std::size_t index = 0; index < lines.size(); ++index) {
+    EXPECT_EQ(translations[index].best().text,
+              std::string(3 * pieces().encode(lines[index]).size() + 10, 'x'));
+    EXPECT_FALSE(translations[index].best().complete);
+  }
+}
+
+TEST(Translator, AnNBestListNamesEachTextOnce) {
+  // "a" can be spelled by its piece or by its byte.
+  const Script script = [](const Ids&, const Ids& prefix) {
+    if (!prefix.empty()) return favouring(pieces().end_id());
+    std::vector<float> logits = favouring(byte_id('a'));
+    logits[pieces().encode("?a").back()] = favour - 1;
+    logits[byte_id('b')] = favour - 2;
+    logits[byte_id('c')] = favour - 3;
+    return logits;
+  };
+  const Translation translation = translate_with(script, {"dog"}, {.n_best = 3})[0];
+  Lines texts;
+  for (const Candidate& candidate : translation.candidates) texts.push_back(candidate.text);
+  EXPECT_EQ(texts, (Lines{"a", "b", "c"}));
+}
+
+TEST(Translator, ScoresEveryPairWholeAndInOrder) {
+  std::string long_text = "dog";
+  for (int word = 0; word < 50; ++word) long_text += " cat";
+  const double miss = -std::log(std::exp(favour) + pieces().size() - 1);
+  const double hit = favour + miss;
+  const auto model = scripted_model(pieces().size(), copying);
+  Translator translator(*model, {pieces(), pieces()},
+                        {.longest_source = 10, .batch_tokens = 20, .threads = 2});
+
+  const std::vector<double> scores = translator.score(
+      {{"1", "2"}, {"dog", ""}, {long_text + " 1", long_text + " 2"}, {"", ""}, {" the cat ", "the cat"}});
+  const std::vector<double> expected = {miss, miss, miss, hit, hit};
+  ASSERT_EQ(scores.size(), expected.size());
+  for (std::size_t index = 0; index < scores.size(); ++index)
+    EXPECT_NEAR(scores[index], expected[index], 1e-3);
+}
+
+TEST(OutputFormats, AreAsDocumented) {
+  const Translation translation = {{{"Ein \"Bär\"", -1.5, -0.25, true}, {"Bär", -3, -1.0 / 3, false}}};
+  const auto as = [&](const OutputOptions& options) {
+    return format_translation(translation, "A\tbear", 7, options);
+  };
+  EXPECT_EQ(as({OutputFormat::text}), "Ein \"Bär\"\n");
+  EXPECT_EQ(as({OutputFormat::moses}),
+            "7 ||| Ein \"Bär\" ||| F0= -1.500000 ||| -0.250000\n7 ||| Bär ||| F0= -3.000000 ||| -0.333333\n");
+  const std::string best = R"("translation":"Ein \"Bär\"","score":-1.5,"rank_score":-0.25,"complete":true)";
+  const std::string second = R"("translation":"Bär","score":-3.0,"rank_score":-0.333333,"complete":false)";
+  EXPECT_EQ(as({OutputFormat::jsonl}), R"({"source":"A\tbear",)" + best + "}\n");
+  EXPECT_EQ(as({OutputFormat::jsonl, true}),
+            R"({"source":"A\tbear",)" + best + R"(,"alternatives":[{)" + best + "},{" + second + "}]}\n");
+}
+
+}  // namespace
+}  // namespace tolk
