@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "formats/byte_source.h"
 
 namespace tolk {
@@ -128,7 +129,12 @@ std::optional<std::string> LineReader::next() {
     state.refuse(state.line_number + 1, "this is not valid " + state.decoder.encoding(), "windows-1252");
   }
   if (state.line_begin == state.text.size()) return std::nullopt;
+  const bool file_has_no_lf = state.line_number == 0 && !state.has_whole_line();
   std::string line = state.take_line();
+  if (file_has_no_lf && line.find('\r') != std::string::npos) {
+    log::warn("{} is one line, since CR alone ends none. If it should be several, save it with LF or CRLF",
+              name());
+  }
   // English in UTF-16 without a byte-order mark is valid UTF-8 too, and would pass unnoticed.
   if (state.line_number == 1 && state.encoding_is_assumed && line.find('\0') != std::string::npos) {
     state.refuse(1, "NUL bytes show that this is not UTF-8 text", "utf-16le");

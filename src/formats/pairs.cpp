@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -9,6 +10,7 @@
 #include "formats/byte_source.h"
 #include "formats/lines.h"
 #include "formats/tsv.h"
+#include "text/unicode.h"
 
 namespace tolk {
 namespace {
@@ -26,6 +28,11 @@ void refuse_other_formats(const std::filesystem::path& path) {
   }
 }
 
+bool only_blank_lines_are_extra(const std::vector<std::string>& one, const std::vector<std::string>& other) {
+  const std::span longer = one.size() > other.size() ? one : other;
+  return std::ranges::all_of(longer.subspan(std::min(one.size(), other.size())), is_blank);
+}
+
 }  // namespace
 
 TextPairs read_parallel(const std::filesystem::path& source, const std::filesystem::path& target,
@@ -36,10 +43,11 @@ TextPairs read_parallel(const std::filesystem::path& source, const std::filesyst
   std::vector<std::string> targets = read_lines(target, options.encoding);
   if (sources.size() != targets.size()) {
     throw Error(
-        "{} has {} lines, but {} has {}. Each line must translate the same line of the other file: look for "
-        "a "
-        "missing or extra line",
-        source.string(), sources.size(), target.string(), targets.size());
+        "{} has {} lines, but {} has {}. {}", source.string(), sources.size(), target.string(),
+        targets.size(),
+        only_blank_lines_are_extra(sources, targets)
+            ? "Remove the blank lines at the end of the longer file"
+            : "Each line must translate the same line of the other file: look for a missing or extra line");
   }
   TextPairs pairs(sources.size());
   for (std::size_t i = 0; i < pairs.size(); ++i) pairs[i] = {std::move(sources[i]), std::move(targets[i])};

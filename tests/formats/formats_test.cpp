@@ -36,6 +36,12 @@ TEST(Lines, EndOnlyAtLineFeeds) {
   EXPECT_EQ(lines_of(""), Lines{});
 }
 
+TEST(Lines, EndedByCarriageReturnsAloneGetAWarning) {
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(lines_of("a\rb\r"), Lines{"a\rb"});
+  EXPECT_TRUE(mentions(testing::internal::GetCapturedStderr(), {"text.en is one line", "CR"}));
+}
+
 TEST(Lines, FollowAByteOrderMarkAndDropIt) {
   const Lines expected = {"café 🐕", "\u010a"};  // U+010A holds the byte of LF in UTF-16
   EXPECT_EQ(lines_of("\uFEFFcafé 🐕\n\u010a\n"), expected);
@@ -115,7 +121,9 @@ TEST(ParallelFiles, NeedEqualLineCounts) {
   const TemporaryFolder folder;
   EXPECT_ERROR(read_parallel(folder.write("a.en", std::string(1000, '\n')),
                              folder.write("a.de", std::string(1001, '\n'))),
-               "a.en has 1000", "a.de has 1001");
+               "a.en has 1000", "a.de has 1001", "blank lines at the end");
+  EXPECT_ERROR(read_parallel(folder.write("b.en", "a\nb\n"), folder.write("b.de", "a\n")),
+               "missing or extra line");
 }
 
 TEST(PairFiles, OfOtherFormatsAreRefused) {
@@ -163,6 +171,20 @@ TEST(Tsv, RefusesAHeaderThatLeavesTheColumnsOpen) {
   EXPECT_ERROR(tsv_pairs("en\tde\n", {"en", "fi"}), "line 1", "en, de", "fi");
   EXPECT_ERROR(tsv_pairs("en\tde\tfr\n"), "en, de, fr", "--languages");
   EXPECT_ERROR(tsv_pairs("en\tde-CH\tde-AT\n", {"en", "de"}), "de-CH, de-AT");
+}
+
+std::string warnings_about(std::string_view tsv) {
+  testing::internal::CaptureStderr();
+  tsv_pairs(tsv);
+  return testing::internal::GetCapturedStderr();
+}
+
+TEST(Tsv, WarnsOfASpreadsheetsQuotesAndOfStrayTabs) {
+  EXPECT_TRUE(mentions(warnings_about("a\tb\n\"say \"\"hi\"\"\"\tc\n"), {"line 2", "quotation marks"}));
+  EXPECT_TRUE(mentions(warnings_about("\"a\"\t\"b\"\n"), {"line 1", "quotation marks"}));
+  EXPECT_TRUE(mentions(warnings_about("a\tb\n\nc\td\te\n"), {"line 3", "holds a tab"}));
+  EXPECT_EQ(warnings_about("a\tb\n\"Stop!\"\t\"Halt!\"\t\n"), "");
+  EXPECT_EQ(warnings_about(""), "");
 }
 
 TEST(Tsv, TakesNoPairForAHeader) {

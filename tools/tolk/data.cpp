@@ -36,9 +36,11 @@ std::string as_cell(std::string_view sentence) {
 }
 
 void run_data(const Arguments& arguments) {
+  const TextPairs pairs = read_given_pairs(arguments);
+  if (pairs.empty()) log::warn("there are no pairs in {}", arguments.positionals().front());
   Output output;
   int changed = 0;
-  for (const TextPair& pair : read_given_pairs(arguments)) {
+  for (const TextPair& pair : pairs) {
     const TextPair cells{as_cell(pair.source), as_cell(pair.target)};
     if (cells != pair) ++changed;
     output.write(fmt::format("{}\t{}\n", cells.source, cells.target));
