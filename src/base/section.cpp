@@ -18,6 +18,8 @@ namespace {
 using yaml::Node;
 using Kind = Node::Kind;
 
+constexpr std::size_t longest_key = 256;  // which bounds how deep an assignment nests
+
 std::string dotted(const std::string& path, std::string_view key) {
   return path.empty() ? std::string(key) : fmt::format("{}.{}", path, key);
 }
@@ -67,7 +69,7 @@ void overlay(Node& base, const Node& top, const std::string& path, const std::ve
 Node assignment_tree(const std::string& assignment) {
   const std::string place = "--set " + assignment;
   const std::size_t equals = assignment.find('=');
-  if (equals == std::string::npos || equals == 0) {
+  if (equals == std::string::npos || equals == 0 || equals > longest_key) {
     throw UsageError("{}: write KEY=VALUE, such as training.epochs=3.", place);
   }
   Node node = yaml::parse_argument(assignment.substr(equals + 1), place);
@@ -191,6 +193,13 @@ Section Section::from_assignments(const std::vector<std::string>& assignments) {
 Section Section::overlaid(const Section& top, const std::vector<std::string>& replaced) const {
   Node root = tree_->root;
   overlay(root, top.tree_->root, "", replaced);
+  if (!top.tree_->root.file.empty()) root.place = top.tree_->root.place;
+  return Section(std::make_shared<Tree>(std::move(root)));
+}
+
+Section Section::without(std::string_view key) const {
+  Node root = tree_->root;
+  std::erase_if(root.children, [&](const Node& child) { return child.key == key; });
   return Section(std::make_shared<Tree>(std::move(root)));
 }
 
@@ -264,10 +273,10 @@ std::vector<std::string> Section::texts(std::string_view key, const std::vector<
   return result;
 }
 
-bool Section::is_none(std::string_view key, bool fallback) {
-  const bool none = has(key) ? reading_->find(key)->text == "none" : fallback;
-  if (none) reading_->answer(key).value = scalar_node("none");
-  return none;
+bool Section::is_word(std::string_view key, std::string_view word, bool fallback) {
+  const bool result = has(key) ? reading_->find(key)->text == word : fallback;
+  if (result) reading_->answer(key).value = scalar_node(word);
+  return result;
 }
 
 std::filesystem::path Section::path(std::string_view key, const std::filesystem::path& folder) {

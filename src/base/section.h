@@ -32,6 +32,9 @@ class Section {
   // key by key, except for those whose full paths are in `replaced`.
   Section overlaid(const Section& top, const std::vector<std::string>& replaced = {}) const;
 
+  // A new tree, with nothing read yet, that lacks one top-level key.
+  Section without(std::string_view key) const;
+
   bool has(std::string_view key) const;
   bool has_section(std::string_view key) const;
 
@@ -44,8 +47,8 @@ class Section {
   std::string text(std::string_view key, std::string_view fallback);
   std::vector<std::string> texts(std::string_view key, const std::vector<std::string>& fallback);
 
-  // Whether the value is the word `none`, which turns something off. If not, another getter must follow.
-  bool is_none(std::string_view key, bool fallback);
+  // Whether the value is `word`, such as "none" in place of a number. If not, another getter must follow.
+  bool is_word(std::string_view key, std::string_view word, bool fallback);
 
   // A required key, as an absolute path. A relative one starts at `folder`, or else beside the file that
   // holds the key. From the command line it always starts at the working directory.

@@ -1,0 +1,151 @@
+#include "recipe/data_recipe.h"
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+
+#include "base/error.h"
+
+namespace tolk {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Turns the file names of a recipe into paths, and knows where a missing file can be had.
+class DataFolder {
+ public:
+  explicit DataFolder(Section data) {
+    if (data.has("dir")) dir_ = data.path("dir");
+    if (!data.has("downloads")) return;
+    if (dir_.empty()) data.refuse("downloads", "data.downloads needs data.dir, the folder to put them in.");
+    Section table = data.section("downloads");
+    for (const std::string& name : table.keys()) add_download(name, table.section(name));
+  }
+
+  DataFile file(Section& keys, std::string_view key) const {
+    const fs::path path = keys.path(key, dir_);
+    const auto found = downloads_.find(identity(path));
+    return found != downloads_.end() ? found->second : DataFile{path};
+  }
+
+ private:
+  static fs::path identity(const fs::path& path) {
+    std::error_code unreadable;
+    const fs::path canonical = fs::weakly_canonical(path, unreadable);
+    return unreadable ? path : canonical;
+  }
+
+  void add_download(const std::string& name, Section keys) {
+    const DataFile file{dir_ / name, keys.text("url", ""), keys.text("sha256", "")};
+    if (file.url.empty()) keys.refuse("url", fmt::format("{} is missing. Add it.", keys.name("url")));
+    if (file.sha256.size() != 64 || file.sha256.find_first_not_of("0123456789abcdef") != std::string::npos) {
+      keys.refuse("sha256",
+                  fmt::format("{} must be the 64 digits that sha256sum prints.", keys.name("sha256")));
+    }
+    downloads_[identity(file.path)] = file;
+  }
+
+  fs::path dir_;
+  std::map<fs::path, DataFile> downloads_;
+};
+
+Languages read_languages(Section& data) {
+  const std::vector<std::string> codes = data.texts("languages", {});
+  if (codes.empty()) return {};
+  if (codes.size() != 2 || codes[0].empty() || codes[1].empty()) {
+    data.refuse("languages", "data.languages must name the source and the target, such as [en, de].");
+  }
+  return {codes[0], codes[1]};
+}
+
+std::optional<Columns> read_columns(Section& keys) {
+  if (!keys.has("columns")) return std::nullopt;
+  std::vector<int> numbers;
+  for (const std::string& text : keys.texts("columns", {})) {
+    int number = 0;
+    const char* last = text.data() + text.size();
+    numbers.push_back(std::from_chars(text.data(), last, number).ptr == last ? number : 0);
+  }
+  if (numbers.size() != 2 || std::ranges::min(numbers) < 1) {
+    keys.refuse("columns",
+                fmt::format("{} must be the source's and the target's, counted from 1, such as [2, 1].",
+                            keys.name("columns")));
+  }
+  return Columns{numbers[0], numbers[1]};
+}
+
+ReversalTask read_generated(Section& keys, int default_seed) {
+  keys.choice("generate", {"reverse"}, 0);
+  ReversalTask task;
+  task.count = keys.integer("pairs", task.count, {1, 10'000'000});
+  task.min_length = keys.integer("min_length", task.min_length, {1, 10'000});
+  task.max_length = keys.integer("max_length", task.max_length, {1, 10'000});
+  task.symbols = keys.integer("symbols", task.symbols, {1, ReversalTask::max_symbols});
+  task.seed = keys.integer("seed", default_seed, {.min = 0});
+  if (task.min_length > task.max_length) {
+    keys.refuse("min_length", fmt::format("{} ({}) must not exceed {} ({}).", keys.name("min_length"),
+                                          task.min_length, keys.name("max_length"), task.max_length));
+  }
+  return task;
+}
+
+Corpus read_corpus(Section& keys, const DataFolder& folder, int default_seed) {
+  switch (corpus_form(keys)) {
+    case CorpusForm::parallel_files:
+      return ParallelFiles{folder.file(keys, "source"), folder.file(keys, "target")};
+    case CorpusForm::pair_file:
+      return PairFile{folder.file(keys, "file"), read_columns(keys)};
+    case CorpusForm::generated:
+      return read_generated(keys, default_seed);
+    case CorpusForm::held_out:
+      keys.refuse("hold_out", "hold_out can only stand alone, as the whole of data.valid or data.test.");
+    case CorpusForm::unknown:
+      break;
+  }
+  keys.refuse("source", fmt::format("{} is missing. Give a source and a target file, or one TSV as file.",
+                                    keys.name("source")));
+}
+
+// Generated corpora have different seeds by default, in every set and at every place in its list.
+enum FirstSeed { train_seed = 1, valid_seed = 1001, test_seed = 2001 };
+
+std::vector<Corpus> read_corpus_list(Section& data, std::string_view key, const DataFolder& folder,
+                                     int seed) {
+  std::vector<Corpus> corpora;
+  for (Section& keys : data.sections(key)) corpora.push_back(read_corpus(keys, folder, seed++));
+  if (corpora.empty()) data.refuse(key, fmt::format("{} is an empty list. Add a corpus.", data.name(key)));
+  return corpora;
+}
+
+HeldSet read_held_set(Section& data, std::string_view key, const DataFolder& folder, int seed) {
+  if (data.is_word(key, "none", true)) return {};
+  if (data.has_section(key) && corpus_form(data.section(key)) == CorpusForm::held_out) {
+    return {.hold_out = data.section(key).integer("hold_out", 0, {.min = 1})};
+  }
+  return {.corpora = read_corpus_list(data, key, folder, seed)};
+}
+
+}  // namespace
+
+CorpusForm corpus_form(const Section& keys) {
+  if (keys.has("source") || keys.has("target")) return CorpusForm::parallel_files;
+  if (keys.has("file")) return CorpusForm::pair_file;
+  if (keys.has("generate")) return CorpusForm::generated;
+  if (keys.has("hold_out")) return CorpusForm::held_out;
+  return CorpusForm::unknown;
+}
+
+DataRecipe read_data_recipe(Section keys) {
+  const DataFolder folder(keys);
+  DataRecipe data;
+  data.read.languages = read_languages(keys);
+  data.read.encoding = keys.text("encoding", "");
+  data.max_length = keys.integer("max_length", data.max_length, {1, 100'000});
+  data.train = read_corpus_list(keys, "train", folder, train_seed);
+  data.valid = keys.is_word("valid", "auto", true) ? HeldSet{.automatic = true}
+                                                   : read_held_set(keys, "valid", folder, valid_seed);
+  data.test = read_held_set(keys, "test", folder, test_seed);
+  return data;
+}
+
+}  // namespace tolk

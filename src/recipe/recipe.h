@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "nn/model.h"
+#include "recipe/data_recipe.h"
+#include "recipe/training_recipe.h"
+#include "store/decoding.h"
+#include "text/vocabulary.h"
+
+namespace tolk {
+
+struct VocabularyRecipe {
+  VocabularyOptions options;
+  bool shared = true;
+};
+
+// An experiment, checked as far as it can be without reading its data.
+struct Recipe {
+  DataRecipe data;
+  VocabularyRecipe vocabulary;
+  ModelPlan model;
+  TrainingRecipe training;
+  Decoding decoding;
+  std::string yaml;  // every key, defaults included; it reads back to this recipe from any folder
+};
+
+// `assignments` are the values of --set.
+Recipe load_recipe(const std::filesystem::path& file, const std::vector<std::string>& assignments,
+                   const Architectures& architectures);
+
+}  // namespace tolk

@@ -1,0 +1,85 @@
+#include "recipe/training_recipe.h"
+
+namespace tolk {
+namespace {
+
+constexpr int default_epochs = 10;
+constexpr Range at_least_one = {.min = 1};
+
+std::optional<int> count_or_none(Section& keys, std::string_view key, std::optional<int> fallback = {}) {
+  if (keys.is_word(key, "none", !fallback)) return std::nullopt;
+  return keys.integer(key, fallback.value_or(0), at_least_one);
+}
+
+std::optional<double> amount_or_none(Section& keys, std::string_view key,
+                                     std::optional<double> fallback = {}) {
+  if (keys.is_word(key, "none", !fallback)) return std::nullopt;
+  return keys.number(key, fallback.value_or(0), {.min = 0.001});
+}
+
+Budget read_budget(Section& keys) {
+  Budget budget;
+  budget.updates = count_or_none(keys, "updates");
+  budget.minutes = amount_or_none(keys, "minutes");
+  const bool limited = budget.updates || budget.minutes;
+  budget.epochs = count_or_none(keys, "epochs", limited ? std::nullopt : std::optional(default_epochs));
+  if (!limited && !budget.epochs) {
+    keys.refuse("epochs", "nothing would end this run. Give training.epochs, updates or minutes a number.");
+  }
+  return budget;
+}
+
+OptimizerRecipe read_optimizer(Section& keys) {
+  keys.choice("optimizer", {"adamw"}, 0);
+  OptimizerRecipe optimizer;
+  optimizer.beta1 = keys.number("beta1", optimizer.beta1, {0, 0.99999});
+  optimizer.beta2 = keys.number("beta2", optimizer.beta2, {0, 0.99999});
+  optimizer.epsilon = keys.number("epsilon", optimizer.epsilon, {1e-16, 1});
+  optimizer.weight_decay = keys.number("weight_decay", optimizer.weight_decay, {0, 1});
+  optimizer.clip_norm = amount_or_none(keys, "clip_norm", optimizer.clip_norm);
+  optimizer.averaging = keys.number("averaging", optimizer.averaging, {0, 1});
+  return optimizer;
+}
+
+ScheduleRecipe read_schedule(Section& keys) {
+  ScheduleRecipe schedule;
+  schedule.learning_rate = keys.number("learning_rate", schedule.learning_rate, {0, 10});
+  schedule.decay = keys.choice("schedule", {"linear", "inverse_sqrt", "constant"}, schedule.decay);
+  // A warm-up that was asked for is not cut short unasked.
+  if (keys.has("warmup_updates")) schedule.max_warmup_share = 1;
+  schedule.warmup_updates = keys.integer("warmup_updates", schedule.warmup_updates, {.min = 0});
+  schedule.max_warmup_share = keys.number("max_warmup_share", schedule.max_warmup_share, {0.001, 1});
+  return schedule;
+}
+
+ValidationRecipe read_validation(Section& keys) {
+  ValidationRecipe validation;
+  validation.updates = count_or_none(keys, "validation_updates");
+  validation.beam = keys.integer("validation_beam", validation.beam, {1, 1000});
+  if (!keys.is_word("bleu_tokenizer", "auto", true)) {
+    validation.tokenizer = keys.choice("bleu_tokenizer", bleu_tokenizer_names, BleuTokenizer::v13a);
+  }
+  validation.best_by = keys.choice("best_by", {"bleu", "loss"}, validation.best_by);
+  validation.patience = count_or_none(keys, "patience");
+  return validation;
+}
+
+}  // namespace
+
+TrainingRecipe read_training_recipe(Section keys) {
+  TrainingRecipe training;
+  training.budget = read_budget(keys);
+  training.batch_tokens = keys.integer("batch_tokens", training.batch_tokens, at_least_one);
+  training.micro_batch_tokens = keys.integer("micro_batch_tokens", training.micro_batch_tokens, at_least_one);
+  training.label_smoothing = keys.number("label_smoothing", training.label_smoothing, {0, 0.99});
+  training.optimizer = read_optimizer(keys);
+  training.schedule = read_schedule(keys);
+  training.validation = read_validation(keys);
+  training.evaluate_test = keys.flag("evaluate_test", training.evaluate_test);
+  training.log_updates = keys.integer("log_updates", training.log_updates, at_least_one);
+  training.checkpoint_updates = keys.integer("checkpoint_updates", training.checkpoint_updates, at_least_one);
+  training.seed = keys.integer("seed", training.seed, {.min = 0});
+  return training;
+}
+
+}  // namespace tolk

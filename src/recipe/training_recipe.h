@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+
+#include "base/section.h"
+#include "metrics/tokenizer.h"
+
+namespace tolk {
+
+// The first limit that is reached ends a run. There is at least one.
+struct Budget {
+  std::optional<int> epochs;
+  std::optional<int> updates;
+  std::optional<double> minutes;  // of updates alone, without set-up and validation
+};
+
+enum class Decay { linear, inverse_sqrt, constant };
+
+struct ScheduleRecipe {
+  double learning_rate = 0.003;
+  Decay decay = Decay::linear;
+  int warmup_updates = 150;
+  double max_warmup_share = 0.25;  // of the budget
+};
+
+struct OptimizerRecipe {
+  double beta1 = 0.9;
+  double beta2 = 0.98;
+  double epsilon = 1e-8;
+  double weight_decay = 0.05;
+  std::optional<double> clip_norm = 1.0;
+  double averaging = 0.1;  // the share of the updates so far that the average mostly covers; 0 keeps none
+};
+
+enum class Criterion { bleu, loss };
+
+struct ValidationRecipe {
+  std::optional<int> updates;  // between validations; otherwise there is one after each epoch
+  Criterion best_by = Criterion::bleu;
+  std::optional<int> patience;
+  int beam = 1;
+  std::optional<BleuTokenizer> tokenizer;  // otherwise the usual one for the target language
+};
+
+struct TrainingRecipe {
+  Budget budget;
+  int batch_tokens = 2000;
+  int micro_batch_tokens = 512;
+  double label_smoothing = 0.1;
+  OptimizerRecipe optimizer;
+  ScheduleRecipe schedule;
+  ValidationRecipe validation;
+  bool evaluate_test = true;
+  int log_updates = 50;
+  int checkpoint_updates = 500;
+  int seed = 1;
+};
+
+TrainingRecipe read_training_recipe(Section keys);
+
+}  // namespace tolk

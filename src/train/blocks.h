@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "nn/parameters.h"
+
+namespace tolk {
+
+// A part of one weight in the flat buffer, small enough to stay in the cache between two kernels.
+struct Block {
+  std::size_t index = 0;  // among all blocks
+  std::size_t offset = 0;
+  std::size_t size = 0;
+  bool of_matrix = false;  // and not of a bias or a gain
+
+  std::span<float> in(std::span<float> flat) const { return flat.subspan(offset, size); }
+};
+
+// All parameters, in blocks that each thread gets an equal share of.
+class Blocks {
+ public:
+  Blocks(const Parameters& parameters, int threads);
+
+  std::size_t count() const { return count_; }
+  void for_each(const std::function<void(const Block&)>& work) const;
+
+ private:
+  std::vector<std::vector<Block>> shares_;
+  std::size_t count_ = 0;
+};
+
+}  // namespace tolk

@@ -1,0 +1,70 @@
+#include "train/dataset.h"
+
+#include <unordered_set>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "data/hold_out.h"
+#include "text/unicode.h"
+
+namespace tolk {
+namespace {
+
+// One source sentence in twenty, up to a thousand. Under fifty would judge too noisily to be worth the loss.
+int spare_pairs(const TextPairs& pairs) {
+  constexpr std::size_t one_in = 20;
+  constexpr std::size_t fewest = 50;
+  constexpr std::size_t most = 1000;
+  std::unordered_set<std::string_view> sources;
+  for (const TextPair& pair : pairs) {
+    if (sources.size() == most * one_in) break;
+    if (!is_blank(pair.source) && !is_blank(pair.target)) sources.insert(pair.source);
+  }
+  return sources.size() < fewest * one_in ? 0 : static_cast<int>(sources.size() / one_in);
+}
+
+TextPairs read_some_pairs(const std::vector<Corpus>& corpora, const ReadOptions& options,
+                          std::string_view key) {
+  TextPairs pairs = read_corpora(corpora, options);
+  if (pairs.empty()) throw Error("{} holds no sentence pairs. Check the files that it names.", key);
+  return pairs;
+}
+
+TextPairs held_pairs(const HeldSet& set, const ReadOptions& options, const std::string& key,
+                     TextPairs& train) {
+  if (!set.corpora.empty()) return read_some_pairs(set.corpora, options, key);
+  const int count = set.automatic ? spare_pairs(train) : set.hold_out;
+  if (count > 0) return hold_out(train, count, key + ".hold_out");
+  if (set.automatic)
+    log::info("Too few pairs to spare any for {}, so model/ will hold the last weights.", key);
+  return {};
+}
+
+}  // namespace
+
+Dataset read_dataset(const DataRecipe& recipe, bool with_test) {
+  Dataset data;
+  data.train = read_some_pairs(recipe.train, recipe.read, "data.train");
+  // The test pairs go first, so that they do not depend on how validation is done.
+  if (with_test || recipe.test.hold_out > 0)
+    data.test = held_pairs(recipe.test, recipe.read, "data.test", data.train);
+  if (!with_test) data.test.clear();
+  data.valid = held_pairs(recipe.valid, recipe.read, "data.valid", data.train);
+  return data;
+}
+
+Vocabularies learn_vocabularies(const TextPairs& pairs, const VocabularyRecipe& recipe, int threads) {
+  std::vector<std::string_view> sentences;
+  sentences.reserve(2 * pairs.size());
+  for (const TextPair& pair : pairs) sentences.emplace_back(pair.source);
+  for (const TextPair& pair : pairs) sentences.emplace_back(pair.target);
+  const std::span<const std::string_view> all = sentences;
+  if (recipe.shared) {
+    const Vocabulary shared = Vocabulary::learn(all, recipe.options, threads);
+    return {shared, shared};
+  }
+  return {Vocabulary::learn(all.first(pairs.size()), recipe.options, threads),
+          Vocabulary::learn(all.last(pairs.size()), recipe.options, threads)};
+}
+
+}  // namespace tolk

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "formats/pairs.h"
+#include "recipe/recipe.h"
+#include "store/model_folder.h"
+
+namespace tolk {
+
+// The text of an experiment. `valid` and `test` are empty if it has none.
+struct Dataset {
+  TextPairs train;
+  TextPairs valid;
+  TextPairs test;
+};
+
+// Without `with_test` the test files are not opened, but held-out test pairs still leave the training set.
+Dataset read_dataset(const DataRecipe& recipe, bool with_test);
+
+Vocabularies learn_vocabularies(const TextPairs& pairs, const VocabularyRecipe& recipe, int threads);
+
+}  // namespace tolk

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "nn/model.h"
+
+namespace tolk {
+
+// A measure of quality, of which more is better.
+struct Score {
+  std::string key;   // in metrics.jsonl, such as "bleu"
+  std::string name;  // in the log, such as "BLEU"
+  double value = 0;
+};
+
+// A model with its task and data: all that the trainer knows of them. Examples go by their index.
+class Objective {
+ public:
+  virtual ~Objective() = default;
+
+  virtual Parameters& parameters() = 0;
+
+  // For each training example, the tokens that batch_tokens counts.
+  virtual const Sentences& targets() const = 0;
+
+  // The work that an example takes, in any unit.
+  virtual int cost(int example) const = 0;
+
+  // Runs during a Recording, whose backward() then adds the gradient of scale · Loss::smoothed.
+  // Several threads call it at once.
+  virtual Loss loss(Context& ctx, std::span<const int> examples, float scale) const = 0;
+
+  // Both judge the parameters as they are now, and need a validation set. The loss is in nats a token.
+  virtual bool can_validate() const = 0;
+  virtual double validation_loss() const = 0;
+  virtual Score validation_score() const = 0;
+
+  // Writes a model folder with the parameters as they are now.
+  virtual void save(const std::filesystem::path& folder) = 0;
+};
+
+}  // namespace tolk

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "recipe/training_recipe.h"
+#include "store/safetensors.h"
+#include "train/blocks.h"
+
+namespace tolk {
+
+// AdamW with clipping, and a moving average of the weights that it makes.
+class Optimizer {
+ public:
+  Optimizer(Parameters& parameters, const OptimizerRecipe& recipe, int threads);
+
+  // Changes and packs the parameters, and zeroes `gradient`. `step` counts from 1.
+  void step(std::span<float> gradient, double gradient_norm, double rate, int step);
+
+  bool has_average() const { return !average_.empty(); }
+
+  // Exchanges the parameters and their average, and packs. A second call undoes the first.
+  void swap_average();
+
+  // The parameters and all that is kept of their past, for a checkpoint to write or fill.
+  std::vector<NamedMatrix> tensors();
+
+ private:
+  Parameters& parameters_;
+  OptimizerRecipe recipe_;
+  int threads_;
+  Blocks blocks_;
+  Buffer mean_;
+  Buffer variance_;
+  Buffer average_;
+};
+
+}  // namespace tolk

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "store/model_folder.h"
+
+namespace tolk {
+
+// SHA-256s of the text that a run learns from and is judged on.
+struct DataHashes {
+  std::string train;
+  std::string valid;
+};
+
+// The folder of a run, locked against other processes for as long as this lives.
+class RunFolder {
+ public:
+  // Refuses a folder that is in use, or that holds anything but a run.
+  explicit RunFolder(std::filesystem::path path);
+
+  // Whether start() was ever called on this folder.
+  bool started() const;
+  void start(const std::string& recipe_yaml, const DataHashes& data, const Vocabularies& vocabularies) const;
+
+  // Refuses other data than the run started with.
+  void check_data(const DataHashes& data) const;
+  void write_recipe(const std::string& recipe_yaml) const;
+
+  const std::filesystem::path& path() const { return lock_.folder(); }
+  std::filesystem::path metrics() const { return path() / "metrics.jsonl"; }
+  std::filesystem::path model() const { return path() / "model"; }
+  std::filesystem::path test() const { return path() / "test"; }
+  std::filesystem::path checkpoints() const { return path() / "checkpoints"; }
+  // A copy of recipe.yaml, which users may edit and train again.
+  std::filesystem::path recipe_so_far() const { return checkpoints() / "recipe.yaml"; }
+
+ private:
+  // Makes the folder if need be, and removes it again if it then stays empty.
+  class Lock {
+   public:
+    explicit Lock(std::filesystem::path folder);
+    ~Lock();
+    Lock(const Lock&) = delete;
+    Lock& operator=(const Lock&) = delete;
+
+    const std::filesystem::path& folder() const { return folder_; }
+
+   private:
+    std::filesystem::path folder_;
+    bool made_;
+    int descriptor_;
+  };
+
+  std::filesystem::path record() const { return checkpoints() / "run.yaml"; }
+  DataHashes read_record() const;
+  void refuse_foreign_files() const;
+
+  Lock lock_;
+};
+
+}  // namespace tolk

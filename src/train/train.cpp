@@ -1,0 +1,112 @@
+#include "train/train.h"
+
+#include <malloc.h>
+
+#include "base/log.h"
+#include "train/changes.h"
+#include "train/dataset.h"
+#include "train/trainer.h"
+#include "train/translation.h"
+
+namespace tolk {
+namespace {
+
+using Status = TrainResult::Status;
+
+// One call of train(), from the first look at the folder to the last line of metrics.jsonl.
+class Sitting {
+ public:
+  Sitting(const Recipe& recipe, const Architectures& architectures, const std::filesystem::path& folder,
+          const TrainOptions& options)
+      : recipe_(recipe), architectures_(architectures), options_(options), folder_(folder) {
+    if (!folder_.started()) return;
+    const Recipe before = load_recipe(folder_.recipe_so_far(), {}, architectures);
+    changes_ = allowed_changes(before, recipe, folder);
+    decoding_changed_ = before.decoding != recipe.decoding;
+  }
+
+  TrainResult run() {
+    std::unique_ptr<Objective> objective = prepare();
+    auto trainer = std::make_unique<Trainer>(*objective, recipe_.training, folder_, options_.threads);
+    if (trainer->done() && changes_.empty() && MetricsLog::has_ended(folder_.metrics())) {
+      log::info("The run in {} finished after {} updates. To extend it, raise {}.", folder_.path().string(),
+                trainer->state().position.updates,
+                trainer->out_of_patience() ? "training.patience" : "training.epochs, updates or minutes");
+      return {Status::already_finished, trainer->state().position.updates};
+    }
+
+    Reporter reporter(folder_.metrics(), trainer->state());
+    apply_changes();
+    if (!trainer->done()) std::filesystem::remove_all(folder_.test());  // it would no longer be model/'s
+    trainer->run(reporter, options_.should_stop);
+    const TrainingState state = trainer->state();
+    if (!trainer->done()) return {Status::stopped, state.position.updates};
+
+    const bool stopped_early = trainer->out_of_patience();
+    const std::size_t parameters = objective->parameters().count();
+    trainer.reset();
+    objective.reset();
+    finish(reporter, state, parameters, stopped_early);
+    return {Status::finished, state.position.updates};
+  }
+
+ private:
+  std::unique_ptr<Objective> prepare() {
+    Dataset data = read_dataset(recipe_.data, recipe_.training.evaluate_test);
+    const DataHashes hashes{content_hash(data.train), content_hash(data.valid)};
+    const bool resuming = folder_.started();
+    if (resuming) folder_.check_data(hashes);
+    const Vocabularies vocabularies =
+        resuming ? load_vocabularies(folder_.checkpoints())
+                 : learn_vocabularies(data.train, recipe_.vocabulary, options_.threads);
+    auto objective = std::make_unique<TranslationObjective>(recipe_, vocabularies, data.train,
+                                                            std::move(data.valid), options_.threads);
+    if (!resuming) folder_.start(recipe_.yaml, hashes, vocabularies);
+    test_ = std::move(data.test);
+
+    // The text and the subword trainer leave many small holes in the heap, which large buffers cannot use.
+    data = {};
+    malloc_trim(0);
+    return objective;
+  }
+
+  void apply_changes() const {
+    if (changes_.empty()) return;
+    for (const std::string& change : changes_) log::info("Changed: {}", change);
+    if (decoding_changed_ && std::filesystem::exists(folder_.model())) {
+      store_decoding(folder_.model(), recipe_, architectures_);
+    }
+    folder_.write_recipe(recipe_.yaml);
+  }
+
+  void finish(Reporter& reporter, const TrainingState& state, std::size_t parameters,
+              bool stopped_early) const {
+    if (stopped_early) {
+      log::info("Stopping early: the last {} validations brought no better model (training.patience).",
+                state.best.validations_since);
+    }
+    if (!test_.empty()) {
+      reporter.test(
+          test_model(folder_.model(), recipe_, architectures_, test_, folder_.test(), options_.threads));
+    }
+    reporter.end(state, parameters, stopped_early);
+    log::info("The model of update {} is in {}", state.best.update, folder_.model().string());
+  }
+
+  const Recipe& recipe_;
+  const Architectures& architectures_;
+  const TrainOptions& options_;
+  RunFolder folder_;
+  std::vector<std::string> changes_;
+  bool decoding_changed_ = false;
+  TextPairs test_;
+};
+
+}  // namespace
+
+TrainResult train(const Recipe& recipe, const Architectures& architectures,
+                  const std::filesystem::path& folder, const TrainOptions& options) {
+  return Sitting(recipe, architectures, folder, options).run();
+}
+
+}  // namespace tolk

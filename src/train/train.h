@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "recipe/recipe.h"
+
+namespace tolk {
+
+struct TrainOptions {
+  int threads = 1;
+  // Asked before each update, with the number made so far. On true, a checkpoint is written and train()
+  // returns.
+  std::function<bool(int updates)> should_stop;
+};
+
+struct TrainResult {
+  enum class Status { finished, already_finished, stopped };
+
+  Status status = Status::finished;
+  int updates = 0;
+};
+
+// Starts the run in `folder`, or resumes it. `architectures` are those that the recipe was loaded with.
+TrainResult train(const Recipe& recipe, const Architectures& architectures,
+                  const std::filesystem::path& folder, const TrainOptions& options = {});
+
+}  // namespace tolk

@@ -1,0 +1,151 @@
+#include "train/trainer.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "train/schedule.h"
+
+namespace tolk {
+namespace {
+
+constexpr int most_skips_in_a_row = 10;
+
+// Only validation can tell whether an average helps, so without it none is kept.
+OptimizerRecipe optimizer_for(const Objective& objective, OptimizerRecipe recipe) {
+  if (!objective.can_validate()) recipe.averaging = 0;
+  return recipe;
+}
+
+}  // namespace
+
+Trainer::Trainer(Objective& objective, const TrainingRecipe& recipe, const RunFolder& folder, int threads)
+    : objective_(objective),
+      recipe_(recipe),
+      folder_(folder),
+      threads_(threads),
+      gradients_(objective, recipe.micro_batch_tokens, threads),
+      optimizer_(objective.parameters(), optimizer_for(objective, recipe.optimizer), threads),
+      checkpoints_(folder.checkpoints()),
+      state_(checkpoints_.load(optimizer_.tensors()).value_or(TrainingState{})) {
+  objective.parameters().pack(Parameters::Use::training, threads);
+}
+
+bool Trainer::out_of_patience() const {
+  return recipe_.validation.patience && state_.best.validations_since >= *recipe_.validation.patience;
+}
+
+bool Trainer::done() const { return spent() >= 1 || out_of_patience(); }
+
+double Trainer::spent() const { return budget_spent(recipe_.budget, state_.position); }
+
+void Trainer::run(Reporter& reporter, const StopRequest& should_stop) {
+  if (!done()) {
+    announce();
+    state_.threads = threads_;
+  }
+  Progress progress("Training", spent());
+  while (!done() && !(should_stop && should_stop(state_.position.updates))) {
+    const Step step = update();
+    progress.show(spent(), progress_details(state_));
+    follow_up(step, reporter);
+  }
+  if (done() && objective_.can_validate()) judge(reporter);
+  save(reporter);
+  if (done() && state_.best.update == 0) give_up();
+}
+
+void Trainer::announce() const {
+  log::info("Training {} parameters on {} examples with {} target tokens, on {} thread{}, in {}",
+            objective_.parameters().count(), objective_.targets().count(), objective_.targets().rows(),
+            threads_, threads_ == 1 ? "" : "s", folder_.path().string());
+  if (state_.position.updates == 0) return;
+  log::info("Resuming after update {}.", state_.position.updates);
+  if (state_.threads != threads_) {
+    log::info("The run had {} threads, so it will not equal an uninterrupted one exactly.", state_.threads);
+  }
+}
+
+// Moves the position past the batch that it returns.
+const Batch& Trainer::next_batch() {
+  Position& at = state_.position;
+  if (at.batch == 0 || batches_.empty()) {
+    batches_ = shuffled_batches(objective_.targets(), recipe_.batch_tokens, recipe_.seed, at.epoch);
+  }
+  const Batch& batch = batches_.at(at.batch);
+  ++at.updates;
+  if (++at.batch == batches_.size()) {
+    at.batch = 0;
+    ++at.epoch;
+  }
+  at.epochs = at.epoch + at.batch / static_cast<double>(batches_.size());
+  return batch;
+}
+
+Trainer::Step Trainer::update() {
+  const Stopwatch watch;
+  Position& at = state_.position;
+  const Batch& batch = next_batch();
+  const BatchResult result = gradients_.compute(batch, Random(recipe_.seed).fork(at.updates));
+  const double rate = next_rate(recipe_.schedule, at.updates, spent(), state_.schedule);
+  if (result.finite()) {
+    optimizer_.step(gradients_.sum(), result.gradient_norm, rate, ++state_.steps);
+    state_.skipped_in_a_row = 0;
+    state_.window.nats += result.loss.nats;
+    state_.window.tokens += result.tokens;
+  } else {
+    skip_update();
+  }
+
+  const double seconds = watch.seconds();
+  state_.window.seconds += seconds;
+  at.seconds += seconds;
+  at.tokens += result.tokens;
+  return {rate, result.gradient_norm};
+}
+
+void Trainer::skip_update() {
+  std::ranges::fill(gradients_.sum(), 0.0F);
+  log::warn("skipping update {}: its loss or gradient is not finite", state_.position.updates);
+  if (++state_.skipped_in_a_row >= most_skips_in_a_row) give_up();
+}
+
+void Trainer::give_up() const {
+  throw Error(
+      "training diverged: the loss or its gradient is not finite at update {}, and stays so. "
+      "Try a lower training.learning_rate than {}.",
+      state_.position.updates - std::max(state_.skipped_in_a_row - 1, 0), recipe_.schedule.learning_rate);
+}
+
+// Whatever is due after an update. run() makes the last validation and checkpoint.
+void Trainer::follow_up(const Step& step, Reporter& reporter) {
+  const Position& at = state_.position;
+  if (at.updates % recipe_.log_updates == 0 || done()) {
+    reporter.log_step(state_, step.rate, step.gradient_norm);
+    state_.window = {};
+  }
+  const std::optional<int> interval = recipe_.validation.updates;
+  if (objective_.can_validate() && (interval ? at.updates % *interval == 0 : at.batch == 0)) judge(reporter);
+  // Weights that may have diverged should not push out a good checkpoint.
+  if (at.updates % recipe_.checkpoint_updates == 0 && state_.skipped_in_a_row == 0 && !done()) save(reporter);
+}
+
+void Trainer::judge(Reporter& reporter) {
+  const Position& at = state_.position;
+  if (state_.validated_update == at.updates || state_.steps == 0) return;
+  state_.validated_update = at.updates;
+  gradients_.release_scratch();
+  reporter.validation(at, validate(objective_, optimizer_, recipe_.validation.best_by, at.updates,
+                                   state_.best, folder_.model()));
+}
+
+void Trainer::save(Reporter& reporter) {
+  if (!objective_.can_validate() && state_.steps > 0 && state_.skipped_in_a_row == 0) {
+    objective_.save(folder_.model());
+    state_.best.update = state_.position.updates;
+  }
+  reporter.prepare_checkpoint(state_);
+  checkpoints_.save(state_, optimizer_.tensors());
+}
+
+}  // namespace tolk

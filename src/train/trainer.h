@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "base/progress.h"
+#include "train/checkpoints.h"
+#include "train/gradients.h"
+#include "train/optimizer.h"
+#include "train/reporter.h"
+#include "train/run_folder.h"
+
+namespace tolk {
+
+// Asked before each update, with the number made so far.
+using StopRequest = std::function<bool(int updates)>;
+
+// The training loop, for any Objective.
+class Trainer {
+ public:
+  // Takes up the run's newest checkpoint, if it has one. Writes nothing yet.
+  Trainer(Objective& objective, const TrainingRecipe& recipe, const RunFolder& folder, int threads);
+
+  const TrainingState& state() const { return state_; }
+  bool out_of_patience() const;
+  bool done() const;
+
+  // Trains until done() or asked to stop. Either way it ends with a checkpoint.
+  void run(Reporter& reporter, const StopRequest& should_stop);
+
+ private:
+  struct Step {
+    double rate = 0;
+    double gradient_norm = 0;
+  };
+
+  double spent() const;
+  void announce() const;
+  const Batch& next_batch();
+  Step update();
+  void skip_update();
+  [[noreturn]] void give_up() const;
+  void follow_up(const Step& step, Reporter& reporter);
+  void judge(Reporter& reporter);
+  void save(Reporter& reporter);
+
+  Objective& objective_;
+  const TrainingRecipe& recipe_;
+  const RunFolder& folder_;
+  int threads_;
+  Gradients gradients_;
+  Optimizer optimizer_;
+  Checkpoints checkpoints_;
+  TrainingState state_;
+  std::vector<Batch> batches_;  // of the present epoch
+};
+
+}  // namespace tolk

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "data/encoded.h"
+#include "recipe/recipe.h"
+#include "store/model_folder.h"
+#include "train/objective.h"
+#include "translate/translator.h"
+
+namespace tolk {
+
+// Learning to predict each piece of the target from the source and the pieces before it.
+class TranslationObjective : public Objective {
+ public:
+  // The model starts with random weights. Of `train`, only the ids are kept.
+  TranslationObjective(const Recipe& recipe, Vocabularies vocabularies, const TextPairs& train,
+                       TextPairs valid, int threads);
+
+  Parameters& parameters() override { return model_.parameters(); }
+  const Sentences& targets() const override { return train_.target.sentences; }
+  int cost(int example) const override;
+  Loss loss(Context& ctx, std::span<const int> examples, float scale) const override;
+
+  bool can_validate() const override { return !valid_.empty(); }
+  double validation_loss() const override;
+  Score validation_score() const override;
+
+  void save(const std::filesystem::path& folder) override;
+
+ private:
+  Translator validation_translator() const;
+
+  const Recipe& recipe_;
+  int threads_;
+  Vocabularies vocabularies_;
+  EncodedPairs train_;
+  TextPairs valid_;
+  int valid_tokens_;
+  Model model_;
+};
+
+// Translates `test` with the model in `model_folder` and scores that. `out` gets source.txt, reference.txt
+// and translation.txt.
+std::vector<Score> test_model(const std::filesystem::path& model_folder, const Recipe& recipe,
+                              const Architectures& architectures, const TextPairs& test,
+                              const std::filesystem::path& out, int threads);
+
+// Gives a model folder the decoding of `recipe`.
+void store_decoding(const std::filesystem::path& model_folder, const Recipe& recipe,
+                    const Architectures& architectures);
+
+}  // namespace tolk
