@@ -51,6 +51,13 @@ bool fills_several_cells(const Row& row) {
 }
 
 void warn_of_spreadsheet_quotes(const std::string& name, std::span<const Row> rows) {
+  // A spreadsheet leaves no quotation mark in a cell without putting the whole cell in quotes.
+  const auto typed = [](std::string_view cell) {
+    return cell.find('"') != std::string_view::npos && !in_quotes(cell);
+  };
+  if (std::ranges::any_of(rows, [&](const Row& row) { return std::ranges::any_of(row.cells(), typed); }))
+    return;
+
   const auto all_quoted = [](const Row& row) { return std::ranges::all_of(row.cells(), in_quotes); };
   const auto doubled = [](const Row& row) { return std::ranges::any_of(row.cells(), has_doubled_quotes); };
   const auto row = std::ranges::all_of(rows, all_quoted) ? rows.begin() : std::ranges::find_if(rows, doubled);

@@ -184,6 +184,7 @@ TEST(Tsv, WarnsOfASpreadsheetsQuotesAndOfStrayTabs) {
   EXPECT_TRUE(mentions(warnings_about("\"a\"\t\"b\"\n"), {"line 1", "quotation marks"}));
   EXPECT_TRUE(mentions(warnings_about("a\tb\n\nc\td\te\n"), {"line 3", "holds a tab"}));
   EXPECT_EQ(warnings_about("a\tb\n\"Stop!\"\t\"Halt!\"\t\n"), "");
+  EXPECT_EQ(warnings_about("Say \"yes\".\t\"Ja?\"\"Ja.\"\n"), "");
   EXPECT_EQ(warnings_about(""), "");
 }
 
