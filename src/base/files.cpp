@@ -153,12 +153,7 @@ std::string read_file(const fs::path& path) {
 }
 
 StagedFile::StagedFile(const fs::path& path)
-    : path_(resolve_links(path)), staging_(hidden_sibling(path_, "partial")), file_(open_staging(staging_)) {
-  std::error_code ignored;
-  if (const auto old = fs::status(path_, ignored); fs::is_regular_file(old)) {
-    fs::permissions(staging_, old.permissions() | fs::perms::owner_write, ignored);
-  }
-}
+    : path_(resolve_links(path)), staging_(hidden_sibling(path_, "partial")), file_(open_staging(staging_)) {}
 
 StagedFile::~StagedFile() {
   if (!committed_) discard_path(staging_);

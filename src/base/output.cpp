@@ -7,29 +7,34 @@
 #include "base/error.h"
 
 namespace tolk {
+namespace {
 
-Output::Output(const std::filesystem::path& path, const std::filesystem::path& input) {
+void refuse_output_over(const std::filesystem::path& input, const std::filesystem::path& output) {
+  const std::filesystem::path read = input == "-" ? "/dev/stdin" : input;
+  const std::filesystem::path written = output == "-" ? "/dev/stdout" : output;
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(read, ignored) &&
+      std::filesystem::equivalent(read, written, ignored)) {
+    throw Error("the output {} is the same file as the input. Write to another file", written.string());
+  }
+}
+
+File open_output(const std::filesystem::path& path, const std::filesystem::path& input) {
   if (const auto extension = path.extension();
       extension == ".gz" || extension == ".xz" || extension == ".zst") {
     throw Error("cannot write {}: output is plain text. Choose another name, or pipe it to a compressor",
                 path.string());
   }
-  const std::filesystem::path read = input == "-" ? "/dev/stdin" : input;
-  std::error_code ignored;
-  const bool reads_file = std::filesystem::is_regular_file(read, ignored);
-
+  refuse_output_over(input, path);
   // Opening /dev/stdout anew would empty a file that the shell appends to.
-  if (File standard = File::standard_output(); path == "-" || standard.is(path)) {
-    if (reads_file && standard.is(read)) {
-      throw Error("standard output is the input file {}. Send it to another file", read.string());
-    }
-    direct_ = std::move(standard);
-  } else if (reads_file && std::filesystem::equivalent(path, read, ignored)) {
-    staged_.emplace(path);
-  } else {
-    direct_.emplace(path, O_WRONLY | O_CREAT | O_TRUNC);
-  }
+  if (path == "-" || path == "/dev/stdout") return File::standard_output();
+  return {path, O_WRONLY | O_CREAT | O_TRUNC};
 }
+
+}  // namespace
+
+Output::Output(const std::filesystem::path& path, const std::filesystem::path& input)
+    : file_(open_output(path, input)) {}
 
 void Output::write(std::string_view text) {
   constexpr std::size_t capacity = 1 << 16;
@@ -38,15 +43,13 @@ void Output::write(std::string_view text) {
 }
 
 void Output::flush() {
-  if (staged_) staged_->write(buffer_);
-  if (direct_) direct_->write(buffer_);
+  file_.write(buffer_);
   buffer_.clear();
 }
 
 void Output::close() {
   flush();
-  if (staged_) staged_->commit();
-  if (direct_) direct_->close();
+  file_.close();
 }
 
 }  // namespace tolk

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -12,8 +11,7 @@ namespace tolk {
 // Where a command's results go, through a buffer: a file, a device, a pipe, or "-" for standard output.
 class Output {
  public:
-  // `input` is what the command reads meanwhile ("-" for standard input). If that is the same file, it is
-  // replaced only by close().
+  // `input` is what the command reads meanwhile ("-" for standard input). Writing to it is refused.
   explicit Output(const std::filesystem::path& path = "-", const std::filesystem::path& input = {});
 
   void write(std::string_view text);
@@ -22,8 +20,7 @@ class Output {
   void close();
 
  private:
-  std::optional<File> direct_;
-  std::optional<StagedFile> staged_;
+  File file_;
   std::string buffer_;
 };
 

@@ -10,7 +10,6 @@
 #include <thread>
 
 #include "base/download.h"
-#include "base/error.h"
 #include "base/output.h"
 #include "base/sha256.h"
 #include "support/errors.h"
@@ -138,18 +137,12 @@ TEST(Output, OnAFullDiskIsAnError) {
   EXPECT_ERROR(output.close(), "/dev/full", "No space left");
 }
 
-TEST(Output, ReplacesItsInputOnlyWhenClosed) {
+TEST(Output, NeverEmptiesItsInput) {
   const TemporaryFolder folder;
   const fs::path input = folder.write("text", "source\n");
-  fs::permissions(input, fs::perms::owner_read | fs::perms::owner_write);
   fs::create_symlink(input, folder / "link");
-  Output output(folder / "link", input);
-  output.write("target\n");
-  output.flush();
+  EXPECT_ERROR(Output(folder / "link", input), "link", "same file");
   EXPECT_EQ(read_bytes(input), "source\n");
-  output.close();
-  EXPECT_EQ(read_bytes(input), "target\n");
-  EXPECT_EQ(fs::status(input).permissions(), fs::perms::owner_read | fs::perms::owner_write);
 }
 
 TEST(Output, ReachesANamedPipeWhenFlushed) {
