@@ -43,7 +43,7 @@ void run_info(const Arguments& arguments) {
 Command info_command() {
   return {
       .name = "info",
-      .summary = "Describe a model",
+      .summary = "Describe a model.",
       .usage = "MODEL",
       .description = "MODEL is a model folder or a run. All of it is read, so a damaged file is found too.",
       .example = "tolk info runs/transformer",

@@ -35,7 +35,7 @@ void run_score(const Arguments& arguments) {
 Command score_command() {
   return {
       .name = "score",
-      .summary = "Print the log-probability that a model gives each translation",
+      .summary = "Print the log-probability that a model gives each translation.",
       .usage = "MODEL --source FILE --target FILE [OPTIONS]",
       .description =
           "MODEL is a model folder or a run. Each pair of lines gets one number: the sum, in nats, over the "
@@ -44,12 +44,12 @@ Command score_command() {
       .positionals = {.name = "MODEL"},
       .options =
           {
-              {.name = "source", .value = "FILE", .help = "source sentences, one a line", .required = true},
+              {.name = "source", .value = "FILE", .help = "Source sentences, one a line.", .required = true},
               {.name = "target",
                .value = "FILE",
-               .help = "their translations, line by line",
+               .help = "Their translations, line by line.",
                .required = true},
-              {.name = "batch-tokens", .value = "N", .help = "tokens in each thread's batch"},
+              {.name = "batch-tokens", .value = "N", .help = "Tokens in each thread's batch."},
               threads_option(),
               encoding_option(),
           },

@@ -68,9 +68,10 @@ void refuse_output_over_input(const std::string& input, const std::string& outpu
   }
 }
 
-// None unless the input can be read twice. This also finds bad bytes before the output is touched.
+// None for a pipe or device, which cannot be read twice. This also finds bad input before the output is
+// touched.
 std::optional<std::size_t> count_input_lines(const std::string& input, const std::string& encoding) {
-  if (input == "-" || !std::filesystem::is_regular_file(input)) return std::nullopt;
+  if (input == "-" || std::filesystem::is_other(input)) return std::nullopt;
   LineReader reader(input, encoding);
   std::size_t count = 0;
   while (reader.next()) ++count;
@@ -151,7 +152,7 @@ void run_translate(const Arguments& arguments) {
 Command translate_command() {
   return {
       .name = "translate",
-      .summary = "Translate text, one line for each line",
+      .summary = "Translate text, one line for each line.",
       .usage = "MODEL [OPTIONS]",
       .description =
           "MODEL is a model folder or a run. The search settings default to the model's own, which `tolk "
@@ -161,21 +162,24 @@ Command translate_command() {
       .positionals = {.name = "MODEL", .max = Positionals::unlimited},
       .options =
           {
-              {.name = "input", .letter = 'i', .value = "FILE", .help = "read this file, not standard input"},
+              {.name = "input",
+               .letter = 'i',
+               .value = "FILE",
+               .help = "Read this file, not standard input."},
               {.name = "output",
                .letter = 'o',
                .value = "FILE",
-               .help = "write this file, not standard output"},
-              {.name = "beam", .value = "N", .help = "how many hypotheses the search keeps; 1 is greedy"},
-              {.name = "n-best", .value = "N", .help = "give up to N translations of each line"},
+               .help = "Write this file, not standard output."},
+              {.name = "beam", .value = "N", .help = "How many hypotheses the search keeps; 1 is greedy."},
+              {.name = "n-best", .value = "N", .help = "Give up to N translations of each line."},
               {.name = "length-penalty",
                .value = "X",
-               .help = "rank by log-probability / length^X; a larger X favours longer output"},
-              {.name = "max-length", .value = "N", .help = "the most pieces that a translation may have"},
+               .help = "Rank by log-probability / length^X; a larger X favours longer output."},
+              {.name = "max-length", .value = "N", .help = "The most pieces that a translation may have."},
               {.name = "format",
                .choices = {"text", "jsonl", "moses"},
-               .help = "default: text, or moses for an n-best list"},
-              {.name = "batch-tokens", .value = "N", .help = "source tokens in each thread's batch"},
+               .help = "What to write (default: text, or moses for an n-best list)."},
+              {.name = "batch-tokens", .value = "N", .help = "Source tokens in each thread's batch."},
               threads_option(),
               encoding_option(),
           },

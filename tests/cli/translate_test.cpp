@@ -1,0 +1,251 @@
+#include <gtest/gtest.h>
+
+#include <nlohmann/json.hpp>
+#include <set>
+#include <sstream>
+
+#include "cli/program.h"
+#include "support/errors.h"
+
+// translate, score and info, on the stored sample models. Those know the pairs beside them by heart.
+namespace tolk {
+namespace {
+
+using nlohmann::json;
+using Words = std::vector<std::string>;
+
+std::string sample(const std::string& name) { return source_path("tests/samples/models/" + name); }
+
+const std::string sample_model = sample("format-1/transformer");
+
+Words lines_in(const std::string& text) {
+  Words lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
+}
+
+std::vector<json> objects_in(const std::string& text) {
+  std::vector<json> objects;
+  for (const std::string& line : lines_in(text)) objects.push_back(json::parse(line));
+  return objects;
+}
+
+std::string many(const std::string& text, int times) {
+  std::string result;
+  for (int time = 0; time < times; ++time) result += text;
+  return result;
+}
+
+Outcome translate(const std::string& input, Words options = {}) {
+  options.insert(options.begin(), {"translate", sample_model});
+  return run_tolk(options, {.input = input});
+}
+
+void expect_failure(const Outcome& outcome, int status, const Words& parts) {
+  EXPECT_EQ(outcome.status, status) << outcome.err;
+  EXPECT_TRUE(mentions(outcome.err, parts));
+}
+
+class StoredSample : public testing::TestWithParam<std::string> {};
+INSTANTIATE_TEST_SUITE_P(Format1, StoredSample, testing::Values("format-1/transformer", "format-1/lstm"));
+
+TEST_P(StoredSample, GivesItsRecordedTranslationsAndScores) {
+  const std::string model = sample(GetParam());
+  const Words targets = lines_in(read_bytes(sample("pairs.de")));
+  const Words recorded = lines_in(read_bytes(model + ".scores"));
+  const auto translated =
+      objects_in(run_tolk({"translate", model, "-i", sample("pairs.en"), "--format", "jsonl"}).out);
+  const Words scored = lines_in(
+      run_tolk({"score", model, "--source", sample("pairs.en"), "--target", sample("pairs.de")}).out);
+  ASSERT_EQ(translated.size(), targets.size());
+  ASSERT_EQ(scored.size(), targets.size());
+  for (std::size_t line = 0; line < targets.size(); ++line) {
+    EXPECT_EQ(translated[line]["translation"], targets[line]);
+    EXPECT_EQ(translated[line]["complete"], true);
+    EXPECT_NEAR(translated[line]["score"], std::stod(recorded.at(line)), 1e-3);
+    EXPECT_NEAR(std::stod(scored[line]), std::stod(recorded.at(line)), 1e-3);
+  }
+}
+
+TEST_P(StoredSample, NeighboursAndBatchSizeChangeNothing) {
+  const std::string line = "The bear here waits.\n";
+  const std::string longer = many(many("A cat runs here ", 6) + "\n", 10);
+  const Words command = {"translate", sample(GetParam()), "--format", "jsonl"};
+  const json alone = objects_in(run_tolk(command, {.input = line}).out).at(0);
+  for (const char* tokens : {"50", "5000"}) {
+    Words batched = command;
+    batched.insert(batched.end(), {"--batch-tokens", tokens});
+    const json among = objects_in(run_tolk(batched, {.input = longer + line + longer}).out).at(10);
+    EXPECT_EQ(among["translation"], alone["translation"]);
+    EXPECT_NEAR(among["score"], alone["score"], 1e-3);
+  }
+}
+
+TEST(TranslateCommand, GivesALineForEachLineInOrder) {
+  const Words sources = lines_in(read_bytes(sample("pairs.en")));
+  const Words targets = lines_in(read_bytes(sample("pairs.de")));
+  std::string input;
+  std::string expected;
+  for (std::size_t line = 0; line < 5000; ++line) {
+    const bool blank = line % 3 == 0;
+    input += (blank ? std::string(line % 4, ' ') : sources[line % sources.size()]) + "\n";
+    expected += (blank ? "" : targets[line % targets.size()]) + "\n";
+  }
+  const Outcome outcome = translate(input, {"--batch-tokens", "100", "--threads", "2"});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(lines_in(outcome.out), lines_in(expected));
+}
+
+TEST(TranslateCommand, EmptyInputGivesEmptyOutput) {
+  const Outcome outcome = translate("");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(outcome.out + outcome.err, "");
+}
+
+TEST(TranslateCommand, OnlyLfEndsALine) {
+  const Words lines = lines_in(translate("\uFEFFThanks.\r\nThe dog\rruns\u2028here\f.\nThe cat waits.").out);
+  ASSERT_EQ(lines.size(), 3);
+  EXPECT_EQ(lines[0], "Danke.");
+  EXPECT_EQ(lines[2], "Die Katze wartet.");
+}
+
+TEST(TranslateCommand, BadBytesAreNamedAndTheLinesBeforeThemAnswered) {
+  const std::string input = many("Thanks.\n", 6) + "The dog waits in the caf\xE9.\n";
+  const Outcome outcome = translate(input);
+  expect_failure(outcome, 1, {"line 7", "--encoding"});
+  EXPECT_EQ(outcome.out, many("Danke.\n", 6));
+  EXPECT_EQ(translate(input, {"--encoding", "windows-1252"}).out, outcome.out + "Der Hund wartet im Café.\n");
+}
+
+TEST(TranslateCommand, AVeryLongLineIsTranslatedInPartsWithAWarning) {
+  const Outcome outcome = translate("Thanks.\n" + many("The dog runs ", 1000) + "\nThe cat waits.\n");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_TRUE(mentions(outcome.err, {"line 2", "parts"}));
+  const Words lines = lines_in(outcome.out);
+  ASSERT_EQ(lines.size(), 3);
+  EXPECT_GT(lines[1].size(), 500);
+  EXPECT_EQ(lines[2], "Die Katze wartet.");
+}
+
+TEST(TranslateCommand, OutputStoppedByALimitIsMarkedAndReportedWithoutAFlood) {
+  const Outcome outcome = translate("\n" + many("The dog waits here.\n", 100),
+                                    {"--max-length", "2", "--beam", "1", "--format", "jsonl"});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(objects_in(outcome.out).at(1)["complete"], false);
+  EXPECT_TRUE(mentions(outcome.err, {"line 2:", "--max-length", "100 translations"}));
+  EXPECT_EQ(lines_in(outcome.err).size(), 11);
+}
+
+TEST(TranslateCommand, AnswersAtOnceOnAnOpenPipe) {
+  RunningTolk program({"translate", sample_model});
+  program.write_line("Thanks.");
+  EXPECT_EQ(program.read_line(), "Danke.");
+  program.write_line("");
+  EXPECT_EQ(program.read_line(), "");
+  program.write_line("A bear runs.");
+  EXPECT_EQ(program.read_line(), "Ein Bär läuft.");
+  EXPECT_EQ(program.finish().status, 0);
+}
+
+TEST(TranslateCommand, NBestListsAreDistinctAndSortedAndWidenTheBeam) {
+  const json line =
+      objects_in(translate("The dog waits.\n", {"--n-best", "7", "--format", "jsonl"}).out).at(0);
+  const json& list = line["alternatives"];
+  ASSERT_EQ(list.size(), 7);
+  EXPECT_EQ(list[0]["translation"], line["translation"]);
+  std::set<std::string> texts;
+  for (const json& candidate : list) texts.insert(candidate["translation"].get<std::string>());
+  EXPECT_EQ(texts.size(), 7);
+  for (int rank = 1; rank < 7; ++rank) EXPECT_GE(list[rank - 1]["rank_score"], list[rank]["rank_score"]);
+}
+
+TEST(TranslateCommand, NBestAloneMeansTheMosesFormat) {
+  const Words lines = lines_in(translate("\nThanks.\n", {"--n-best", "2"}).out);
+  ASSERT_EQ(lines.size(), 3);
+  EXPECT_EQ(lines[0], "0 |||  ||| F0= 0.000000 ||| 0.000000");
+  EXPECT_TRUE(lines[1].starts_with("1 ||| Danke. ||| F0= -")) << lines[1];
+  EXPECT_TRUE(lines[2].starts_with("1 ||| ")) << lines[2];
+}
+
+TEST(TranslateCommand, WithoutALengthPenaltyTheRankScoreIsTheScore) {
+  const json line =
+      objects_in(translate("Thanks.\n", {"--length-penalty", "0", "--format", "jsonl"}).out).at(0);
+  EXPECT_EQ(line["rank_score"], line["score"]);
+}
+
+TEST(TranslateCommand, RefusesWrongUsage) {
+  expect_failure(translate("", {"--n-best", "3", "--format", "text"}), 2, {"jsonl", "moses"});
+  expect_failure(translate("", {"--n-best", "3", "--beam", "2"}), 2, {"--beam 2", "--n-best 3"});
+  expect_failure(translate("", {"--beam", "0"}), 2, {"--beam"});
+  expect_failure(translate("", {"--length-penalty", "nan"}), 2, {"--length-penalty"});
+  expect_failure(translate("", {sample_model}), 2, {"several models", "-i FILE"});
+}
+
+TEST(TranslateCommand, AFullDiskIsAnError) {
+  expect_failure(translate("Thanks.\n", {"-o", "/dev/full"}), 1, {"/dev/full", "No space"});
+  expect_failure(run_tolk({"translate", sample_model}, {.input = "Thanks.\n", .output = "/dev/full"}), 1,
+                 {"standard output", "No space"});
+}
+
+TEST(TranslateCommand, NeverWritesOverItsInput) {
+  const TemporaryFolder folder;
+  const std::filesystem::path input = folder.write("in.en", "Thanks.\n");
+  std::filesystem::create_hard_link(input, folder / "link");
+  for (const char* output : {"in.en", "link"}) {
+    expect_failure(translate("", {"-i", input, "-o", folder / output}), 1, {output, "same file"});
+  }
+  EXPECT_EQ(read_bytes(input), "Thanks.\n");
+}
+
+TEST(TranslateCommand, ReplacesTheOutputOnlyOnceTheInputIsKnownToBeGood) {
+  const TemporaryFolder folder;
+  const std::filesystem::path output = folder.write("out.de", "yesterday's work\n");
+  expect_failure(translate("", {"-i", folder / "absent", "-o", output}), 1, {"absent"});
+  expect_failure(translate("", {"-i", folder.path(), "-o", output}), 1, {"directory"});
+  expect_failure(translate("", {"-i", folder.write("bad", "a\n\xFF\n"), "-o", output}), 1, {"line 2"});
+  EXPECT_EQ(read_bytes(output), "yesterday's work\n");
+  EXPECT_EQ(translate("", {"-i", folder.write("good", "Thanks.\n"), "-o", output}).status, 0);
+  EXPECT_EQ(read_bytes(output), "Danke.\n");
+}
+
+Outcome score(const std::string& sources, const std::string& targets) {
+  const TemporaryFolder folder;
+  return run_tolk({"score", sample_model, "--source", folder.write("a.en", sources), "--target",
+                   folder.write("a.de", targets)});
+}
+
+TEST(ScoreCommand, GivesANumberForEveryPairInOrder) {
+  const Words sources = {"Thanks.\n", "Thanks.\n", many("The dog runs ", 200) + "\n", "\n", "Thanks.\n"};
+  const Words targets = {"Danke.\n", "\n", many("Der Hund läuft ", 200) + "\n", "Danke.\n", "Ein Bär.\n"};
+  const Words scores = lines_in(score(sources[0] + sources[1] + sources[2] + sources[3] + sources[4],
+                                      targets[0] + targets[1] + targets[2] + targets[3] + targets[4])
+                                    .out);
+  ASSERT_EQ(scores.size(), 5);
+  for (int pair = 0; pair < 5; ++pair) {
+    EXPECT_NEAR(std::stod(scores[pair]), std::stod(score(sources[pair], targets[pair]).out), 1e-2);
+  }
+  EXPECT_GT(std::stod(scores[0]), std::stod(scores[4]));
+}
+
+TEST(ScoreCommand, UnequalLineCountsAreAnError) {
+  const Outcome outcome = score(many("a\n", 17), many("b\n", 18));
+  expect_failure(outcome, 1, {"a.en", "17", "a.de", "18"});
+  EXPECT_EQ(outcome.out, "");
+}
+
+TEST(InfoCommand, DescribesTheModel) {
+  EXPECT_TRUE(mentions(run_tolk({"info", sample_model}).out,
+                       {"format: 1", "en to de", "pieces, shared", "type: transformer", "beam: 5"}));
+  EXPECT_TRUE(mentions(run_tolk({"info", sample("format-1/lstm")}).out, {"target pieces", "cell: lstm"}));
+}
+
+TEST(InfoCommand, FindsDamage) {
+  const TemporaryFolder run;
+  std::filesystem::copy(sample_model, run / "model");
+  std::filesystem::resize_file(run / "model/model.safetensors", 10000);
+  expect_failure(run_tolk({"info", run.path()}), 1, {"model.safetensors", "cut short"});
+}
+
+}  // namespace
+}  // namespace tolk
