@@ -234,6 +234,10 @@ TEST(ScoreCommand, UnequalLineCountsAreAnError) {
   EXPECT_EQ(outcome.out, "");
 }
 
+TEST(ScoreCommand, OnlyOneSideCanBeStandardInput) {
+  expect_failure(run_tolk({"score", sample_model, "--source", "-", "--target", "-"}), 2, {"standard input"});
+}
+
 TEST(InfoCommand, DescribesTheModel) {
   EXPECT_TRUE(mentions(run_tolk({"info", sample_model}).out,
                        {"format: 1", "en to de", "pieces, shared", "type: transformer", "beam: 5"}));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/error.h"
 #include "base/progress.h"
 #include "command.h"
 #include "formats/pairs.h"
@@ -12,12 +13,15 @@ namespace tolk {
 namespace {
 
 void run_score(const Arguments& arguments) {
+  const std::string& source = arguments.texts("source").front();
+  const std::string& target = arguments.texts("target").front();
+  if (source == "-" && target == "-")
+    throw UsageError("only one of --source and --target can be standard input.");
   TranslatorOptions options;
   options.batch_tokens = arguments.integer("batch-tokens").value_or(options.batch_tokens);
   options.threads = arguments.threads();
   const StoredModel stored = load_model(arguments.positionals().front(), architectures(), options.threads);
-  const TextPairs pairs = read_parallel(arguments.texts("source").front(), arguments.texts("target").front(),
-                                        {.encoding = arguments.encoding()});
+  const TextPairs pairs = read_parallel(source, target, {.encoding = arguments.encoding()});
 
   Translator translator(*stored.model, stored.vocabularies, options);
   Progress progress("scoring");
