@@ -12,7 +12,7 @@ std::u32string code_points(std::string_view utf8, bool lowercase) {
   auto text = icu::UnicodeString::fromUTF8(utf8);
   if (lowercase) text.toLower(icu::Locale::getRoot());
   std::u32string points;
-  for (int i = 0; i < text.length(); i += U16_LENGTH(points.back())) points += text.char32At(i);
+  for (int i = 0; i < text.length(); i += U16_LENGTH(points.back())) points.push_back(text.char32At(i));
   return points;
 }
 

@@ -106,8 +106,6 @@ void RunningTolk::await_file(const std::filesystem::path& path, std::string_view
   throw std::runtime_error("tolk never wrote \"" + std::string(text) + "\" to " + path.string());
 }
 
-void RunningTolk::await_log(std::string_view text) const { await_file(folder_ / "err", text); }
-
 void RunningTolk::send_signal(int signal) const {
   if (pid_ == 0) throw std::logic_error("tolk has already finished");
   checked(kill(pid_, signal), "kill");

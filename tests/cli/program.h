@@ -39,9 +39,8 @@ class RunningTolk {
   void write_line(std::string_view line) const;
   std::string read_line();
 
-  // Waits until the file, or standard error, holds `text`.
+  // Waits until the file holds `text`.
   static void await_file(const std::filesystem::path& path, std::string_view text);
-  void await_log(std::string_view text) const;
 
   void send_signal(int signal) const;
 

@@ -1,0 +1,166 @@
+#include <gtest/gtest.h>
+
+#include <map>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "cli/program.h"
+#include "support/errors.h"
+
+namespace tolk {
+namespace {
+
+class Evaluate : public testing::Test {
+ protected:
+  Evaluate() {
+    folder.write(
+        "ref",
+        "The cat sat on a mat.\nIt rains.\nA dog runs quickly in the park.\nοδος über i\u0307stanbul\n\n");
+    folder.write("hyp",
+                 "The cat sat on the mat.\n\nIn the park, a dog runs (quickly).\nΟΔΟΣ Über İstanbul\nNothing "
+                 "was said.");
+  }
+
+  Outcome evaluate(std::vector<std::string> arguments, const std::string& input = "") const {
+    arguments.insert(arguments.begin(), "evaluate");
+    return run_tolk(arguments, {.input = input, .folder = folder.path()});
+  }
+
+  void expect_failure(const std::vector<std::string>& arguments, int status,
+                      const std::vector<std::string>& parts) const {
+    const Outcome outcome = evaluate(arguments);
+    EXPECT_EQ(outcome.status, status);
+    EXPECT_EQ(outcome.out, "");
+    EXPECT_TRUE(mentions(outcome.err, parts));
+  }
+
+  const TemporaryFolder folder;
+};
+
+// The scores are sacreBLEU's.
+TEST_F(Evaluate, PrintsATableAndSignatures) {
+  const Outcome outcome = evaluate({"--reference", "ref", "hyp", "ref"});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(outcome.err, "");
+  EXPECT_EQ(outcome.out,
+            "  BLEU    chrF  file\n"
+            " 18.77   52.81  hyp\n"
+            "100.00  100.00  ref\n"
+            "\n"
+            "  BLEU  nrefs:1|case:mixed|eff:no|tok:13a|smooth:exp|version:2.6.0\n"
+            "  chrF  nrefs:1|case:mixed|eff:yes|nc:6|nw:0|space:no|version:2.6.0\n");
+}
+
+TEST_F(Evaluate, PrintsJsonForStandardInput) {
+  const Outcome outcome =
+      evaluate({"-r", "ref", "-", "-m", "chrf++", "-m", "ter", "-m", "ter", "--lowercase", "--json"},
+               read_bytes(folder / "hyp"));
+  const auto list = nlohmann::json::parse(outcome.out);
+  ASSERT_EQ(list.size(), 1);
+  EXPECT_EQ(list[0].size(), 3);
+  EXPECT_EQ(list[0].at("file"), "-");
+  EXPECT_NEAR(list[0].at("chrf++").at("score"), 71.7631, 5e-5);
+  EXPECT_NEAR(list[0].at("ter").at("score"), 55.5556, 5e-5);
+}
+
+TEST_F(Evaluate, RefusesUnequalLineCounts) {
+  folder.write("short", std::string(999, '\n'));
+  folder.write("long", std::string(1000, '\n'));
+  expect_failure({"-r", "long", "long", "short"}, 1, {"short has 999", "long has 1000"});
+  expect_failure({"-r", "long", "-r", "short", "long"}, 1, {"short has 999", "long has 1000"});
+}
+
+TEST_F(Evaluate, RefusesWhatItCannotRead) {
+  folder.write("empty", "");
+  expect_failure({"-r", "empty", "empty"}, 1, {"nothing to score"});
+  expect_failure({"-r", "ref", "absent.de"}, 1, {"absent.de"});
+  expect_failure({"-r", "-", "-"}, 2, {"standard input", "once"});
+}
+
+TEST_F(Evaluate, OnlyLineFeedsEndLines) {
+  const std::vector<std::string> arguments = {"-r",   "-",  "hyp",    "--json", "-m",
+                                              "bleu", "-m", "chrf++", "-m",     "ter"};
+  const Outcome plain = evaluate(arguments, "The cat sat.\nb\nc\nÜber İstanbul\ne\n");
+  EXPECT_EQ(plain.status, 0);
+  EXPECT_EQ(evaluate(arguments, "The cat sat.\r\nb\r\nc\r\nÜber\rİstanbul\r\ne\r\n").out, plain.out);
+}
+
+TEST_F(Evaluate, ReadsOtherEncodings) {
+  folder.write("latin", "one\nthe caf\xe9 is open\n");
+  folder.write("marked", "\ufeffone\nthe café is open\n");
+  expect_failure({"-r", "marked", "latin"}, 1, {"latin", "2", "--encoding"});
+  EXPECT_TRUE(
+      mentions(evaluate({"-r", "marked", "latin", "--encoding", "windows-1252"}).out, {"100.00  100.00"}));
+}
+
+TEST_F(Evaluate, WarnsOfChineseUnder13a) {
+  folder.write("zh", "狗在公园里睡觉。\n");
+  const Outcome outcome = evaluate({"-r", "zh", "zh"});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_TRUE(mentions(outcome.out, {"  0.00  100.00", "tok:13a"}));
+  EXPECT_TRUE(mentions(outcome.err, {"warning", "--tokenize zh"}));
+  EXPECT_EQ(evaluate({"-r", "zh", "zh", "--tokenize", "zh"}).err, "");
+  EXPECT_EQ(evaluate({"-r", "zh", "zh", "--metric", "chrf"}).err, "");
+}
+
+// The rows of a table in the WMT22 folder, keyed by its header.
+std::vector<std::map<std::string, std::string>> wmt_table(const std::string& name) {
+  std::istringstream lines(read_bytes(outside_data("wmt22") / name));
+  std::string header;
+  std::getline(lines, header);
+  std::vector<std::map<std::string, std::string>> rows;
+  for (std::string line; std::getline(lines, line);) {
+    std::istringstream keys(header);
+    std::istringstream values(line);
+    auto& row = rows.emplace_back();
+    for (std::string key; keys >> key;) values >> row[key];
+  }
+  return rows;
+}
+
+// `references` has a letter for each.
+nlohmann::json wmt_result(const std::string& pair, const std::string& system, std::string_view references,
+                          const std::string& metric, const std::string& tokenizer) {
+  const auto file = [&](const std::string& name) {
+    return "generaltest2022." + pair + '.' + name + '.' + pair.substr(3);
+  };
+  std::vector<std::string> arguments = {"evaluate", file("hyp." + system), "--json", "-m",
+                                        metric,     "--tokenize",          tokenizer};
+  for (const char letter : references)
+    arguments.push_back("--reference=" + file(std::string("ref.") + letter));
+  return nlohmann::json::parse(run_tolk(arguments, {.folder = outside_data("wmt22")}).out).at(0).at(metric);
+}
+
+TEST(EvaluateWmt22, GivesSacrebleusFigures) {
+  SKIP_WITHOUT_DATA("wmt22");
+  const std::map<std::string, std::string> keys = {
+      {"BLEU", "bleu"}, {"chrF", "chrf"}, {"chrF++", "chrf++"}, {"TER", "ter"}};
+  auto rows = wmt_table("expected.tsv");
+  ASSERT_GE(rows.size(), 43);
+  for (auto& row : rows) {
+    std::erase(row["refs"], '+');
+    const nlohmann::json result =
+        wmt_result(row["pair"], row["system"], row["refs"], keys.at(row["metric"]), "13a");
+    EXPECT_NEAR(result.at("score"), std::stod(row["score"]), 5e-5) << testing::PrintToString(row);
+    EXPECT_EQ(result.at("signature"), row["signature"]);
+  }
+}
+
+TEST(EvaluateWmt22, GivesTheOfficialBleuForChineseAndJapanese) {
+  SKIP_WITHOUT_DATA("wmt22");
+  int checked = 0;
+  for (auto& row : wmt_table("official-scores.tsv")) {
+    if (row["pair"] == "en-de" || !row["metric"].starts_with("bleu-")) continue;
+    const bool chinese = row["pair"] == "en-zh";
+    std::string references = row["metric"].substr(5);
+    if (references == "all") references = chinese ? "AB" : "A";
+    const nlohmann::json result =
+        wmt_result(row["pair"], row["system"], references, "bleu", chinese ? "zh" : "char");
+    EXPECT_NEAR(result.at("score"), std::stod(row["score"]), 1e-9) << testing::PrintToString(row);
+    ++checked;
+  }
+  EXPECT_EQ(checked, 20);
+}
+
+}  // namespace
+}  // namespace tolk
