@@ -84,6 +84,13 @@ std::map<int, std::filesystem::path, std::greater<>> list_checkpoints(const std:
   return files;
 }
 
+// What StagedFile was writing when a process was killed.
+void remove_partial_files(const std::filesystem::path& folder) {
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    if (entry.path().extension() == ".partial") std::filesystem::remove(entry);
+  }
+}
+
 }  // namespace
 
 void check_run_format(int format, const std::filesystem::path& file) {
@@ -117,6 +124,7 @@ void Checkpoints::save(const TrainingState& state, std::span<const NamedMatrix> 
   Metadata metadata = {{"run_format", std::to_string(run_format)}};
   for_each_field(state, [&](const char* name, auto number) { metadata[name] = fmt::format("{}", number); });
   const std::filesystem::path file = folder_ / checkpoint_name(state.position.updates);
+  remove_partial_files(folder_);
   write_safetensors(file, tensors, metadata);
   if (file == latest_) return;
 

@@ -1,0 +1,28 @@
+format: 1
+languages:
+  source: ""
+  target: ""
+longest_source: 256
+model:
+  dropout: 0.1
+  encoder:
+    type: rnn
+    cell: gru
+    layers: 1
+    dim: 4
+    bidirectional: false
+    reverse: false
+  decoder:
+    type: rnn
+    cell: gru
+    layers: 1
+    dim: 4
+    context: last
+    feed_context: false
+    attention: none
+  tie_embeddings: all
+decoding:
+  beam: 5
+  length_penalty: 1
+  max_length: 1024
+  max_length_ratio: 3

@@ -1,0 +1,272 @@
+#include "train/train.h"
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+#include <sys/resource.h>
+
+#include <csignal>
+#include <numeric>
+
+#include "events.h"
+#include "models/architectures.h"
+#include "support/errors.h"
+#include "support/files.h"
+#include "train/dataset.h"
+#include "train/gradients.h"
+#include "train/translation.h"
+
+namespace tolk {
+namespace {
+
+namespace fs = std::filesystem;
+using Assignments = std::vector<std::string>;
+using Status = TrainResult::Status;
+
+constexpr std::string_view tiny_recipe = R"(
+data:
+  train: {generate: reverse, pairs: 100, min_length: 2, max_length: 5, symbols: 4}
+  valid: {generate: reverse, pairs: 10, min_length: 2, max_length: 5, symbols: 4}
+model:
+  encoder: {layers: 1, dim: 8, heads: 2}
+  decoder: {layers: 1, dim: 8, heads: 2}
+training: {epochs: 3, batch_tokens: 60, micro_batch_tokens: 20, log_updates: 3, checkpoint_updates: 5, learning_rate: 0.02}
+)";
+
+std::map<fs::path, std::string> files_in(const fs::path& folder) {
+  std::map<fs::path, std::string> files;
+  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+    if (entry.is_regular_file()) files[entry.path().lexically_relative(folder)] = read_bytes(entry.path());
+  }
+  return files;
+}
+
+class Runs : public testing::Test {
+ protected:
+  Recipe recipe(const Assignments& assignments = {}) const {
+    return load_recipe(recipe_file, assignments, architectures());
+  }
+
+  TrainResult run(const Assignments& assignments = {}) const {
+    return train(recipe(assignments), architectures(), out, {.threads = threads});
+  }
+
+  TrainResult run_until(int last) const {
+    return train(recipe(), architectures(), out, {threads, [last](int updates) { return updates >= last; }});
+  }
+
+  fs::path checkpoint(int update) const {
+    return out / fmt::format("checkpoints/update-{:06}.safetensors", update);
+  }
+
+  // The optimiser's tensors, without the header, which holds times.
+  static std::string last_tensors(const fs::path& run) {
+    const int update = std::stoi(logged(run, "end", "updates").at(0));
+    const std::string bytes = read_bytes(run / fmt::format("checkpoints/update-{:06}.safetensors", update));
+    const std::size_t header =
+        static_cast<unsigned char>(bytes[0]) + 256 * static_cast<unsigned char>(bytes[1]);
+    return bytes.substr(8 + header);
+  }
+
+  void expect_equal_to_uninterrupted() const {
+    const fs::path whole = folder / "whole";
+    train(recipe(), architectures(), whole, {.threads = threads});
+    EXPECT_TRUE(files_in(out / "model") == files_in(whole / "model"));
+    EXPECT_TRUE(last_tensors(out) == last_tensors(whole));
+    for (const std::string event : {"log", "validation"}) {
+      for (const std::string key : {"update", "epoch", "loss", "target_tokens"}) {
+        EXPECT_EQ(logged(out, event, key), logged(whole, event, key));
+      }
+    }
+  }
+
+  TemporaryFolder folder;
+  fs::path recipe_file = folder.write("tiny.yaml", tiny_recipe);
+  fs::path out = folder / "run";
+  int threads = 1;
+};
+
+TEST_F(Runs, SlicesAndMicroBatchesAddUpToOneBigBatch) {
+  const Recipe no_dropout = recipe({"model.dropout=0"});
+  const Dataset data = read_dataset(no_dropout.data, false);
+  TranslationObjective objective(no_dropout, learn_vocabularies(data.train, no_dropout.vocabulary, 1),
+                                 data.train, {}, 1);
+  objective.parameters().pack(Parameters::Use::training);
+  Batch batch(40);
+  std::iota(batch.begin(), batch.end(), 0);
+
+  Gradients whole(objective, 10000, 1);
+  Gradients parts(objective, 11, 3);
+  const BatchResult expected = whole.compute(batch, Random());
+  const BatchResult actual = parts.compute(batch, Random());
+  EXPECT_NEAR(actual.loss.smoothed, expected.loss.smoothed, 1e-2);
+  double squares = 0;
+  for (std::size_t i = 0; i < whole.sum().size(); ++i) {
+    ASSERT_NEAR(parts.sum()[i], whole.sum()[i], 1e-5);
+    squares += whole.sum()[i] * whole.sum()[i];
+  }
+  EXPECT_GT(squares, 0.01);
+  EXPECT_NEAR(actual.gradient_norm, std::sqrt(squares), 1e-4);
+}
+
+TEST_F(Runs, StoppedAgainAndAgainEqualsUninterrupted) {
+  threads = 2;
+  for (const int update : {0, 1, 8, 10, 11}) EXPECT_EQ(run_until(update).status, Status::stopped);
+  EXPECT_EQ(run().status, Status::finished);
+  expect_equal_to_uninterrupted();
+  EXPECT_EQ(files_in(out / "checkpoints").size(), 5);  // two checkpoints, the record, recipe and vocabulary
+}
+
+TEST_F(Runs, ACutCheckpointIsNamedAndTheOneBeforeIsUsed) {
+  run_until(19);
+  fs::resize_file(checkpoint(19), fs::file_size(checkpoint(19)) - 100);
+  testing::internal::CaptureStderr();
+  run();
+  EXPECT_TRUE(
+      mentions(testing::internal::GetCapturedStderr(), {"update-000019", "Resuming after update 15"}));
+  expect_equal_to_uninterrupted();
+}
+
+TEST_F(Runs, WithNoWholeCheckpointNothingIsOverwritten) {
+  run_until(3);
+  fs::resize_file(checkpoint(3), 10);
+  const auto before = files_in(out);
+  EXPECT_ERROR(run(), "no checkpoint", "is whole");
+  EXPECT_TRUE(files_in(out) == before);
+}
+
+// While it lives, a write past the given size fails as it would on a full disk.
+class FileSizeLimit {
+ public:
+  explicit FileSizeLimit(rlim_t bytes) : handler_(std::signal(SIGXFSZ, SIG_IGN)) {
+    getrlimit(RLIMIT_FSIZE, &before_);
+    const rlimit limit{bytes, before_.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &limit);
+  }
+  ~FileSizeLimit() {
+    setrlimit(RLIMIT_FSIZE, &before_);
+    std::signal(SIGXFSZ, handler_);
+  }
+
+ private:
+  void (*handler_)(int);
+  rlimit before_{};
+};
+
+TEST_F(Runs, AFailedWriteIsAnErrorAndLosesNothing) {
+  {
+    const FileSizeLimit limit(1000);
+    EXPECT_ERROR(run(), "cannot write", "vocabulary");
+  }
+  const auto fail_to_write = [&](const std::string& file, rlim_t bytes) {
+    const FileSizeLimit limit(bytes);
+    EXPECT_ERROR(run(), "cannot write", file);
+    EXPECT_NO_THROW(load_model(out, architectures()));
+  };
+  run_until(15);
+  fail_to_write("model.safetensors", 8000);
+  run_until(17);
+  fail_to_write("metrics.jsonl", fs::file_size(out / "metrics.jsonl") + 10);
+  fail_to_write("update-000020", 40000);
+  run();
+  expect_equal_to_uninterrupted();
+}
+
+TEST_F(Runs, AFinishedRunIsLeftAloneAndItsRecipeRepeatsIt) {
+  run();
+  const auto before = files_in(out);
+  EXPECT_EQ(run().status, Status::already_finished);
+  EXPECT_TRUE(files_in(out) == before);
+  train(load_recipe(out / "recipe.yaml", {}, architectures()), architectures(), folder / "again",
+        {.threads = threads});
+  EXPECT_TRUE(files_in(folder / "again/model") == files_in(out / "model"));
+}
+
+TEST_F(Runs, AllowedChangesAreLoggedAndTakeEffect) {
+  const int updates = run().updates;
+  EXPECT_EQ(run({"decoding.beam=2", "data.test={generate: reverse, pairs: 3, max_length: 5}"}).updates,
+            updates);
+  EXPECT_EQ(load_model(out, architectures()).config.decoding.beam, 2);
+  EXPECT_EQ(read_lines(out / "test/translation.txt").size(), 3);
+
+  testing::internal::CaptureStderr();
+  EXPECT_GT(run({"training.epochs=4", "training.learning_rate=0.01"}).updates, updates);
+  EXPECT_TRUE(
+      mentions(testing::internal::GetCapturedStderr(), {"training.learning_rate was 0.02 and is now 0.01"}));
+  EXPECT_EQ(logged_numbers(out, "end", "epochs"), std::vector<double>{4});
+  EXPECT_EQ(load_recipe(out / "recipe.yaml", {}, architectures()).training.budget.epochs, 4);
+  EXPECT_FALSE(fs::exists(out / "test"));
+}
+
+TEST_F(Runs, AnotherModelOrOtherDataIsRefused) {
+  run_until(2);
+  const auto before = files_in(out);
+  EXPECT_ERROR(run({"model.encoder.type=rnn"}), "model.encoder.type was transformer and is now rnn", "--out");
+  EXPECT_ERROR(run({"training.seed=2"}), "training.seed");
+  EXPECT_ERROR(run({"data.train.pairs=99"}), "other data", "data.train");
+  EXPECT_ERROR(run({"data.valid=none"}), "other data", "data.valid");
+  EXPECT_TRUE(files_in(out) == before);
+}
+
+TEST_F(Runs, AFolderOfOtherFilesIsRefused) {
+  for (const std::string name : {"notes.txt", "recipe.yaml", "checkpoints/best.pt", "model/config.yaml"}) {
+    fs::remove_all(out);
+    write_bytes(out / name, "mine");
+    EXPECT_ERROR(run(), "no run", "--out");
+    EXPECT_EQ(files_in(out), (std::map<fs::path, std::string>{{name, "mine"}}));
+  }
+}
+
+TEST_F(Runs, ALiveRunIsLocked) {
+  const auto try_a_second = [&](int /*updates*/) {
+    EXPECT_ERROR(run(), "another process is training");
+    return true;
+  };
+  EXPECT_EQ(train(recipe(), architectures(), out, {.should_stop = try_a_second}).status, Status::stopped);
+}
+
+TEST_F(Runs, ANewerFormatIsRefused) {
+  run_until(7);
+  std::string bytes = read_bytes(checkpoint(7));
+  const std::string field = R"("run_format":"1")";
+  write_bytes(checkpoint(7), bytes.replace(bytes.find(field), field.size(), R"("run_format":"2")"));
+  EXPECT_ERROR(run(), "update-000007", "format 2", "newer");
+  write_bytes(out / "checkpoints/run.yaml", "format: 2\nnovelty: 1\n");
+  EXPECT_ERROR(run(), "run.yaml", "format 2", "newer");
+}
+
+TEST_F(Runs, MinutesEndARun) {
+  run({"training.epochs=none", "training.minutes=0.001", "data.valid=none"});
+  EXPECT_GE(logged_numbers(out, "end", "train_seconds").at(0), 0.06);
+  EXPECT_NO_THROW(load_model(out, architectures()));
+}
+
+TEST_F(Runs, TheTestSetCanStayUnseen) {
+  const Assignments held = {"data.train.max_length=20", "data.train.pairs=1300", "data.test.hold_out=7",
+                            "data.valid=auto"};
+  const Dataset with = read_dataset(recipe(held).data, true);
+  const Dataset without = read_dataset(recipe(held).data, false);
+  EXPECT_EQ(with.test.size(), 7);
+  EXPECT_GE(with.valid.size(), 50);
+  EXPECT_TRUE(without.test.empty());
+  EXPECT_TRUE(without.train == with.train);
+
+  run({"data.test.file=missing.tsv", "training.evaluate_test=false", "training.updates=2"});
+  EXPECT_TRUE(logged(out, "test", "bleu").empty());
+}
+
+// Made by `tolk train` and stopped by a signal. Later versions must go on resuming it.
+TEST_F(Runs, AStoredRunOfFormat1Resumes) {
+  fs::copy(source_path("tests/samples/runs/format-1"), out, fs::copy_options::recursive);
+  const std::string metrics = read_bytes(out / "metrics.jsonl");
+  const double loss_before = logged_numbers(out, "log", "loss").back();
+  const auto update = static_cast<int>(logged_numbers(out, "log", "update").back());
+
+  const Recipe shorter =
+      load_recipe(out / "recipe.yaml", {fmt::format("training.updates={}", update + 60)}, architectures());
+  EXPECT_EQ(train(shorter, architectures(), out).status, Status::finished);
+  EXPECT_TRUE(read_bytes(out / "metrics.jsonl").starts_with(metrics));
+  EXPECT_LT(logged_numbers(out, "log", "loss").back(), loss_before);
+}
+
+}  // namespace
+}  // namespace tolk
