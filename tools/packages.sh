@@ -7,6 +7,12 @@ build_packages=(g++ cmake ninja-build pkg-config libboost-iostreams-dev libboost
   libyaml-cpp-dev libzstd-dev nlohmann-json3-dev)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
 
+run_apt() {
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  ((EUID == 0)) || apt=(sudo "${apt[@]}")
+  "${apt[@]}" "$@"
+}
+
 # Installs those of the named Debian packages that are missing. Where that cannot be done it lists them
 # and goes on, since the same software may have come from elsewhere.
 install_packages() {
@@ -22,11 +28,9 @@ install_packages() {
   done
   ((${#missing[@]} > 0)) || return 0
 
-  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
-  ((EUID == 0)) || apt=(sudo "${apt[@]}")
   echo "Installing ${missing[*]}" >&2
   # An unrelated source that is down makes the update fail, but not the installation.
-  "${apt[@]}" update >&2 || true
-  "${apt[@]}" install --yes --no-install-recommends --no-remove "${missing[@]}" >/dev/null ||
+  run_apt update >&2 || true
+  run_apt install --yes --no-install-recommends --no-remove "${missing[@]}" >/dev/null ||
     echo "That failed. As root, run: apt-get install ${missing[*]}" >&2
 }

@@ -1,0 +1,7 @@
+# The LSTM encoder-decoder of Sutskever et al. (2014): the context vector is its only link.
+extends: common.yaml
+model:
+  encoder: {type: rnn, cell: lstm, layers: 2, dim: 256, reverse: true}
+  decoder: {type: rnn, cell: lstm, layers: 2, dim: 256, context: last, attention: none}
+  dropout: 0.1
+training: {learning_rate: 0.003}

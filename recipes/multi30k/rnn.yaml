@@ -1,0 +1,7 @@
+# Plain tanh cells (Elman 1990), linked by a context vector only.
+extends: common.yaml
+model:
+  encoder: {type: rnn, cell: rnn, layers: 2, dim: 256, reverse: true}
+  decoder: {type: rnn, cell: rnn, layers: 2, dim: 256, context: last, attention: none}
+  dropout: 0.1
+training: {learning_rate: 0.003}

@@ -1,0 +1,7 @@
+# English to French, with an LSTM that has attention. For the context vector alone, add
+# --set model.decoder.attention=none
+extends: en-fr-transformer.yaml
+model:
+  encoder: {type: rnn, cell: lstm, layers: 1, dim: 256, bidirectional: true}
+  decoder: {type: rnn, cell: lstm, layers: 1, dim: 256, attention: multiplicative}
+  dropout: 0.2

@@ -1,0 +1,37 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+# Tests spend their time in the library, so they are compiled for a quick build.
+add_compile_options(-O0)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(test_support PUBLIC TOLK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(test_support PUBLIC tolk_base GTest::gmock GTest::gtest_main rapidcheck)
+
+# One test program for each folder: tolk_tests(FOLDER [LIBRARY...]).
+function(tolk_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(test_${folder} ${sources})
+  target_link_libraries(test_${folder} PRIVATE test_support ${ARGN})
+  add_test(NAME ${folder} COMMAND test_${folder})
+endfunction()
+
+foreach(folder base tensor kernels text formats data metrics)
+  tolk_tests(${folder} tolk_${folder})
+endforeach()
+tolk_tests(ops tolk_nn)
+foreach(folder store search translate recipe train)
+  tolk_tests(${folder} tolk_${folder} tolk_models)
+endforeach()
+tolk_tests(models tolk_train tolk_models)
+tolk_tests(cli nlohmann_json::nlohmann_json)
+target_compile_definitions(test_cli PRIVATE TOLK_PROGRAM="$<TARGET_FILE:tolk>")
+add_dependencies(test_cli tolk)
+
+# The tests hold Highway to each instruction set themselves. oneDNN can be held only once in a process.
+foreach(set SSE41 AVX AVX2)
+  add_test(NAME kernels-onednn-${set} COMMAND test_kernels --gtest_filter=*Transposed*)
+  set_tests_properties(kernels-onednn-${set} PROPERTIES ENVIRONMENT DNNL_MAX_CPU_ISA=${set})
+endforeach()

@@ -1,0 +1,89 @@
+#include "ops/attention.h"
+
+#include <numeric>
+
+#include "ops/operators.h"
+
+namespace tolk {
+namespace {
+
+class Attention : public Operators {
+ protected:
+  // Rows in any order, as a reordered cache has them, and counts on both sides of a vector's width.
+  const std::vector<std::vector<int>> rows = {
+      {4}, {0, 1, 2}, {8, 3, 5, 1, 0, 2, 7, 6}, {18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2}};
+  const std::vector<std::span<const int>> visible{rows.begin(), rows.end()};
+
+  std::vector<double> softmax(int query, const std::function<double(int place, int row)>& score) const {
+    std::vector<double> weights;
+    for (const int row : rows[query])
+      weights.push_back(std::exp(score(static_cast<int>(weights.size()), row)));
+    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+    for (double& weight : weights) weight /= total;
+    return weights;
+  }
+
+  double mix(int query, const std::vector<double>& weights, const Weight& values, int col) const {
+    double sum = 0;
+    for (std::size_t j = 0; j < weights.size(); ++j) sum += weights[j] * values.values[rows[query][j]][col];
+    return sum;
+  }
+};
+UNDER_EACH_INSTRUCTION_SET(Attention);
+
+TEST_P(Attention, ScaledDotProductWithABias) {
+  constexpr int heads = 2;
+  constexpr int key_size = 83;
+  constexpr int value_size = 67;
+  const Weight& q = declare(4, heads * key_size);
+  const Weight& k = declare(19, heads * key_size);
+  const Weight& v = declare(19, heads * value_size);
+  const Weight& bias = declare(4 * heads, 17);
+  fill();
+  auto op = [&](Context& ctx, Matrix* weights = nullptr) {
+    return attention(ctx, as_input(ctx, q), as_input(ctx, k), as_input(ctx, v), visible,
+                     {.heads = heads, .scale = 0.1F, .bias = as_input(ctx, bias), .weights = weights});
+  };
+  auto expected_weights = [&](int query, int head) {
+    return softmax(query, [&](int place, int row) {
+      const float* first = q.values[query] + head * key_size;
+      return 0.1 * std::inner_product(first, first + key_size, k.values[row] + head * key_size, 0.0) +
+             bias.values[query * heads + head][place];
+    });
+  };
+  EXPECT_TRUE(
+      equals(op(context), [&](int i, int j) { return mix(i, expected_weights(i, j / value_size), v, j); }));
+
+  Matrix weights;
+  op(context, &weights);
+  for (int row = 0; row < 4 * heads; ++row) {
+    const std::vector<double> expected = expected_weights(row / heads, row % heads);
+    const Matrix given = weights.slice_rows(row, 1).slice_cols(0, static_cast<int>(expected.size()));
+    EXPECT_TRUE(equals(given, [&](int /*i*/, int j) { return expected[j]; }));
+  }
+  EXPECT_TRUE(has_right_gradients(op));
+}
+
+TEST_P(Attention, Additive) {
+  const Weight& q = declare(4, 21);
+  const Weight& k = declare(19, 21);
+  const Weight& scorer = declare(1, 21);
+  const Weight& v = declare(19, 13);
+  fill();
+  auto op = [&](Context& ctx) {
+    const Tensor scores = additive_scores(ctx, as_input(ctx, q), as_input(ctx, k), scorer, visible);
+    return attention(ctx, {}, {}, as_input(ctx, v), visible, {.bias = scores});
+  };
+  EXPECT_TRUE(equals(op(context), [&](int i, int j) {
+    auto score = [&](int /*place*/, int row) {
+      double sum = 0;
+      for (int c = 0; c < 21; ++c) sum += scorer.values[0][c] * std::tanh(q.values[i][c] + k.values[row][c]);
+      return sum;
+    };
+    return mix(i, softmax(i, score), v, j);
+  }));
+  EXPECT_TRUE(has_right_gradients(op));
+}
+
+}  // namespace
+}  // namespace tolk

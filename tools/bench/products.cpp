@@ -1,0 +1,62 @@
+// Our packed product against oneDNN's, on one thread, at the shapes that the recipes use.
+#include <benchmark/benchmark.h>
+#include <oneapi/dnnl/dnnl.h>
+
+#include "base/threads.h"
+#include "kernels/elementwise.h"
+#include "kernels/packed_matmul.h"
+#include "tensor/worker.h"
+
+namespace tolk {
+namespace {
+
+// y = x wᵀ
+struct Product {
+  Worker worker;
+  Matrix x, w, y;
+
+  explicit Product(benchmark::State& state) {
+    const auto rows = static_cast<int>(state.range(0));
+    const auto in = static_cast<int>(state.range(1));
+    const auto out = static_cast<int>(state.range(2));
+    x = worker.scratch(rows, in);
+    w = worker.scratch(out, in);
+    y = worker.scratch(rows, out);
+    kernel::fill(x, 0.5F);
+    kernel::fill(w, 0.25F);
+    state.counters["FLOP"] = {2.0 * rows * in * out, benchmark::Counter::kIsIterationInvariantRate};
+  }
+};
+
+void product_packed(benchmark::State& state) {
+  const Product p(state);
+  Packed packed;
+  kernel::pack_transposed(packed, p.w);
+  while (state.KeepRunning()) kernel::matmul(p.y, p.x, packed);
+}
+
+void product_onednn(benchmark::State& state) {
+  const Product p(state);
+  while (state.KeepRunning()) {
+    dnnl_sgemm('N', 'T', p.y.rows, p.y.cols, p.x.cols, 1, p.x.data, p.x.stride, p.w.data, p.w.stride, 0,
+               p.y.data, p.y.stride);
+  }
+}
+
+void recipe_shapes(benchmark::internal::Benchmark* benchmark) {
+  benchmark->ArgNames({"rows", "in", "out"});
+  benchmark->Args({5, 256, 1024})->Args({32, 256, 1024})->Args({500, 256, 1024});
+  benchmark->Args({500, 128, 256})->Args({170, 128, 8000})->Args({170, 8000, 128});
+}
+
+BENCHMARK(product_packed)->Apply(recipe_shapes);
+BENCHMARK(product_onednn)->Apply(recipe_shapes);
+
+}  // namespace
+}  // namespace tolk
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+  tolk::run_workers(1, [](int /*worker*/) { benchmark::RunSpecifiedBenchmarks(); });
+}
