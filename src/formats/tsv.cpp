@@ -74,9 +74,8 @@ void warn_of_stray_tabs(const std::string& name, std::span<const Row> rows, std:
   const auto row = std::ranges::find_if(rows, too_wide);
   if (row == rows.end()) return;
   log::warn(
-      "{}, line {}: this row has more than the first row's {} columns ({} such in all). If a sentence holds "
-      "a "
-      "tab, it is cut there: replace the tab with a space",
+      "{}, line {}: this row has more than the first row's {} columns ({} such in all). If a sentence "
+      "holds a tab, it is cut there: replace the tab with a space",
       name, row->line, width, std::ranges::count_if(rows, too_wide));
 }
 
@@ -84,9 +83,8 @@ TextPair pair_in_row(const std::string& name, const Row& row, Columns columns) {
   const Cells cells = row.cells();
   if (const int needed = std::max(columns.source, columns.target); std::ssize(cells) < needed) {
     throw Error(
-        "{}, line {}: there is no column {}, as this row has {}. Separate columns with tabs and keep each "
-        "pair "
-        "on one line, or remove the row. For one sentence a line, give two files",
+        "{}, line {}: there is no column {}, as this row has {}. Separate columns with tabs and keep "
+        "each pair on one line, or remove the row. For one sentence a line, give two files",
         name, row.line, needed, cells.size() == 1 ? "no tab" : fmt::format("only {}", cells.size()));
   }
   return {std::string(cells[columns.source - 1]), std::string(cells[columns.target - 1])};

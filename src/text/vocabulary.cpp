@@ -41,10 +41,10 @@ void restore_space_marks(std::vector<int>& ids, std::string_view last_bytes, con
   std::ranges::transform(space_mark_stand_in, stand_in.begin(), id_of);
   auto rest = ids.begin();
   for (const char last_byte : last_bytes) {
-    const auto found = std::ranges::search(std::ranges::subrange(rest, ids.end()), stand_in);
-    if (found.empty()) return;
-    found.back() = id_of(last_byte);
-    rest = found.end();
+    rest = std::search(rest, ids.end(), stand_in.begin(), stand_in.end());
+    if (rest == ids.end()) return;
+    rest += stand_in.size();
+    rest[-1] = id_of(last_byte);
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <regex>
 
 #include "models/architectures.h"
 #include "models/pairings.h"
@@ -120,7 +121,7 @@ TEST(Contract, ABatchEqualsItsSentencesAlone) {
 
 TEST(Contract, TheSourceMatters) {
   for_each_model([](const Model& model, const ModelPlan&) {
-    EXPECT_NE(forced_score(model, {3, 4, 2}, {0, 3}), forced_score(model, {4, 3, 2}, {0, 3}));
+    EXPECT_NE(forced_score(model, {3, 4, 2}, {0, 3}), forced_score(model, {0, 4, 2}, {0, 3}));
   });
 }
 
@@ -178,14 +179,15 @@ TEST(Contract, SavedAndLoadedEqualsBefore) {
 }
 
 TEST(Contract, ResumedEqualsUninterrupted) {
+  const std::regex line_break("\n");
   for (const std::string& pairing : all_pairings()) {
     SCOPED_TRACE(pairing);
     const TemporaryFolder folder;
     const std::string text = fmt::format(
         "data: {{train: {{generate: reverse, pairs: 9, min_length: 1, max_length: 5, symbols: 3}}, valid: "
         "none}}\n"
-        "vocabulary: {{size: 266}}\ntraining: {{updates: 4, batch_tokens: 14}}\nmodel: {}\n",
-        pairing);
+        "vocabulary: {{size: 266}}\ntraining: {{updates: 4, batch_tokens: 14}}\nmodel:\n  {}",
+        std::regex_replace(plan_of(pairing).yaml, line_break, "\n  "));
     const Recipe recipe = load_recipe(folder.write("recipe.yaml", text), {}, architectures());
 
     testing::internal::CaptureStderr();

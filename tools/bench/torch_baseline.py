@@ -101,20 +101,20 @@ def greedy(model: nn.Module, pieces: sentencepiece.SentencePieceProcessor, lines
 def main() -> None:
     cli = argparse.ArgumentParser(description=__doc__)
     cli.add_argument("data", type=Path, help="folder with train.en.gz and the rest")
-    for name, default in dict(
-        test="test_2016_flickr",
-        arch="transformer",
-        vocab=8000,
-        dim=128,
-        layers=4,
-        ffn=256,
-        dropout=0.1,
-        lr=0.003,
-        tokens=2000,
-        epochs=1,
-        seconds=0.0,
-        threads=2,
-    ).items():
+    for name, default in {
+        "test": "test_2016_flickr",
+        "arch": "transformer",
+        "vocab": 8000,
+        "dim": 128,
+        "layers": 4,
+        "ffn": 256,
+        "dropout": 0.1,
+        "lr": 0.003,
+        "tokens": 2000,
+        "epochs": 1,
+        "seconds": 0.0,
+        "threads": 2,
+    }.items():
         cli.add_argument(f"--{name}", type=type(default), default=default)
     args = cli.parse_args()
     torch.set_num_threads(args.threads)
@@ -169,12 +169,12 @@ def main() -> None:
                 seen, spent = seen + int(real.sum()), spent + time.perf_counter() - began
             if args.seconds and spent > args.seconds:
                 break
-        report = dict(
-            parameters=sum(p.numel() for p in model.parameters()),
-            epoch=epoch,
-            train_seconds=round(spent),
-            target_tokens_per_second=round(seen / spent),
-        )
+        report = {
+            "parameters": sum(p.numel() for p in model.parameters()),
+            "epoch": epoch,
+            "train_seconds": round(spent),
+            "target_tokens_per_second": round(seen / spent),
+        }
         if args.seconds:
             break
         if epoch % 2 == 0 or epoch == args.epochs:

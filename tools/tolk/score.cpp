@@ -24,7 +24,7 @@ void run_score(const Arguments& arguments) {
   const TextPairs pairs = read_parallel(source, target, {.encoding = arguments.encoding()});
 
   Translator translator(*stored.model, stored.vocabularies, options);
-  Progress progress("scoring");
+  Progress progress("Scoring");
   const std::ptrdiff_t window = std::ptrdiff_t{1024} * options.threads;
   for (auto first = pairs.begin(); first != pairs.end();) {
     const auto last = std::ranges::next(first, window, pairs.end());

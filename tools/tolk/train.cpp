@@ -55,7 +55,7 @@ void run_train(const Arguments& arguments) {
 
 Command train_command() {
   return {.name = "train",
-          .summary = "Train a model from a recipe, or resume its run",
+          .summary = "Train a model from a recipe, or resume its run.",
           .usage = "RECIPE [OPTIONS]",
           .description =
               "The same command again resumes the run, and a larger budget extends it. Ctrl-C finishes the "
@@ -64,10 +64,10 @@ Command train_command() {
           .positionals = {.name = "RECIPE"},
           .options = {{.name = "out",
                        .value = "RUN",
-                       .help = "the run's folder (default: runs/FOLDER-NAME, after the recipe)"},
+                       .help = "The run's folder (default: runs/FOLDER-NAME, after the recipe)."},
                       {.name = "set",
                        .value = "KEY=VALUE",
-                       .help = "change a key of the recipe, such as training.epochs=3",
+                       .help = "Change a key of the recipe, such as training.epochs=3.",
                        .repeated = true},
                       threads_option()},
           .run = run_train};

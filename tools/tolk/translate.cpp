@@ -1,11 +1,9 @@
-#include <fcntl.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <optional>
 
 #include "base/error.h"
-#include "base/files.h"
+#include "base/output.h"
 #include "base/progress.h"
 #include "command.h"
 #include "formats/lines.h"
@@ -58,16 +56,6 @@ OutputOptions read_output_options(const Arguments& arguments, int n_best) {
   return {.format = format, .alternatives = arguments.flag("n-best")};
 }
 
-void refuse_output_over_input(const std::string& input, const std::string& output) {
-  const std::filesystem::path read = input == "-" ? "/dev/stdin" : input;
-  const std::filesystem::path written = output == "-" ? "/dev/stdout" : output;
-  std::error_code ignored;
-  if (std::filesystem::is_regular_file(read, ignored) &&
-      std::filesystem::equivalent(read, written, ignored)) {
-    throw Error("the output {} is the same file as the input. Write to another file.", written.string());
-  }
-}
-
 // None for a pipe or device, which cannot be read twice. This also finds bad input before the output is
 // touched.
 std::optional<std::size_t> count_input_lines(const std::string& input, const std::string& encoding) {
@@ -117,8 +105,6 @@ void run_translate(const Arguments& arguments) {
   const SearchFlags flags(arguments);
   const OutputOptions output_options = read_output_options(arguments, flags.options.n_best);
   const std::string input = arguments.text("input").value_or("-");
-  const std::string output = arguments.text("output").value_or("-");
-  refuse_output_over_input(input, output);
 
   const StoredModel stored =
       load_model(arguments.positionals().front(), architectures(), flags.options.threads);
@@ -126,19 +112,18 @@ void run_translate(const Arguments& arguments) {
   Translator translator(*stored.model, stored.vocabularies, options);
   const std::optional<std::size_t> total = count_input_lines(input, arguments.encoding());
   LineReader reader(input, arguments.encoding());
-  File out = output == "-" ? File::standard_output() : File(output, O_WRONLY | O_CREAT | O_TRUNC);
+  Output out(arguments.text("output").value_or("-"), input);
 
   Warnings warnings(reader.name(), options);
-  Progress progress("translating");
+  Progress progress("Translating");
   std::size_t done = 0;
   for_each_window(reader, options, [&](const std::vector<std::string>& lines) {
     const std::vector<Translation> translations = translator.translate(lines);
-    std::string text;
     for (std::size_t place = 0; place < lines.size(); ++place, ++done) {
-      text += format_translation(translations[place], lines[place], done, output_options);
+      out.write(format_translation(translations[place], lines[place], done, output_options));
       warnings.note(translations[place], done + 1);
     }
-    out.write(text);
+    out.flush();
     if (total)
       progress.show(static_cast<double>(done) / static_cast<double>(*total),
                     fmt::format("{} of {} lines", done, *total));
@@ -155,9 +140,8 @@ Command translate_command() {
       .summary = "Translate text, one line for each line.",
       .usage = "MODEL [OPTIONS]",
       .description =
-          "MODEL is a model folder or a run. The search settings default to the model's own, which `tolk "
-          "info` "
-          "shows. A line from a terminal or an open pipe is answered at once.",
+          "MODEL is a model folder or a run. The search settings default to the model's own, which "
+          "`tolk info` shows. A line from a terminal or an open pipe is answered at once.",
       .example = "tolk translate runs/transformer -i news.en -o news.de",
       .positionals = {.name = "MODEL", .max = Positionals::unlimited},
       .options =
