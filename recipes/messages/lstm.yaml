@@ -2,5 +2,5 @@
 extends: common.yaml
 model:
   encoder: {type: rnn, cell: lstm, layers: 1, dim: 192, reverse: true}
-  decoder: {type: rnn, cell: lstm, layers: 1, dim: 192, context: last, attention: none}
+  decoder: {type: rnn, cell: lstm, layers: 1, dim: 192, attention: none}
 training: {learning_rate: 0.005}

@@ -2,6 +2,6 @@
 extends: common.yaml
 model:
   encoder: {type: rnn, cell: lstm, layers: 2, dim: 256, bidirectional: true}
-  decoder: {type: rnn, cell: lstm, layers: 2, dim: 256, context: last, attention: multiplicative}
+  decoder: {type: rnn, cell: lstm, layers: 2, dim: 256, attention: multiplicative}
   dropout: 0.2
-training: {learning_rate: 0.003}
+training: {learning_rate: 0.006}

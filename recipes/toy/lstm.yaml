@@ -2,4 +2,4 @@
 extends: common.yaml
 model:
   encoder: {type: rnn, cell: lstm, layers: 1, dim: 96}
-  decoder: {type: rnn, cell: lstm, layers: 1, dim: 96, context: last, attention: none}
+  decoder: {type: rnn, cell: lstm, layers: 1, dim: 96, attention: none}
