@@ -13,7 +13,6 @@
 #include "formats/byte_source.h"
 
 namespace tolk {
-namespace {
 
 // Turns bytes into UTF-8, block by block, and stops at the first that is wrong.
 class TextDecoder {
@@ -51,8 +50,6 @@ class TextDecoder {
   std::string encoding_;
   icu::LocalUConverterPointer converter_;
 };
-
-}  // namespace
 
 struct LineReader::State {
   State(const std::filesystem::path& path, const std::string& encoding)
