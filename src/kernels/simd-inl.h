@@ -72,13 +72,11 @@ HWY_INLINE void for_vectors(std::size_t count, const Body& body) {
   if (first < count) body(PartVector{first, count - first});
 }
 
-HWY_INLINE Vector exp_below_zero(Vector x) { return hn::Exp(floats, x); }
-
 // The first half of a softmax: x = exp(x − max). Returns the sum.
 HWY_INLINE float exponentiate(float* x, std::size_t count, float max) {
   Vector total = all(0);
   for_vectors(count, [&](auto at) HWY_ATTR {
-    const Vector e = at.pad(exp_below_zero(at.load(x) - all(max)), 0);
+    const Vector e = at.pad(hn::Exp(floats, at.load(x) - all(max)), 0);
     at.store(x, e);
     total = total + e;
   });

@@ -34,7 +34,7 @@ float log_sum_exp(std::span<const float> row) {
   if (std::isnan(logits.sum)) return logits.sum;
   Vector total = all(0);
   for_vectors(row.size(), [&](auto at) HWY_ATTR {
-    total = total + at.pad(exp_below_zero(at.load(row.data()) - all(logits.max)), 0);
+    total = total + at.pad(hn::Exp(floats, at.load(row.data()) - all(logits.max)), 0);
   });
   return logits.max + std::log(sum_of(total));
 }

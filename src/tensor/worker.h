@@ -12,7 +12,7 @@
 
 namespace tolk {
 
-// One thread's scratch memory: an arena that is rewound, never freed, so a steady step allocates nothing.
+// One thread's scratch memory: an arena that is rewound, never freed, so a steady step asks for no more.
 class Worker {
   struct Position {
     std::size_t block = 0;

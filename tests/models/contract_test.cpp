@@ -144,8 +144,9 @@ TEST(Contract, AWideBeamEqualsExhaustiveSearch) {
   std::vector<Ids> all = {{}};
   for (std::size_t i = 0; all[i].size() < limit; ++i) {
     for (const int id : {0, 1, 3, 4}) {
-      all.push_back(Ids(all[i]));
-      all.back().push_back(id);
+      Ids longer = all[i];
+      longer.push_back(id);
+      all.push_back(longer);
     }
   }
   Tokens source;

@@ -70,7 +70,7 @@ def summarise(model: str, side: str, results: list[Result]) -> Result:
 def main() -> None:
     cli = argparse.ArgumentParser(description=__doc__)
     cli.add_argument("--data", type=Path, default=ROOT / "data/multi30k", help="folder of train.en.gz")
-    cli.add_argument("--seconds", type=float, default=20, help="of training, in each round")
+    cli.add_argument("--seconds", type=float, default=15, help="of training, in each round")
     cli.add_argument("--rounds", type=int, default=3)
     cli.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     cli.add_argument("--tolk", type=Path, default=ROOT / "build/tolk")
