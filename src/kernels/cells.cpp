@@ -20,42 +20,38 @@ HWY_INLINE std::array<float*, count> parts(float* row, int dim) {
 
 // h = tanh(W x + b + U h')
 void rnn_row(const CellArrays& a, int row) {
-  for_vectors(a.next.cols, [&](auto at) HWY_ATTR {
-    at.store(a.next[row], tanh(at.load(a.from_input[row]) + at.load(a.from_state[row])));
-  });
+  for_vectors(a.next.cols, [&](auto at) HWY_ATTR { at.store(a.next[row], tanh(at.load(a.gates[row]))); });
 }
 
 void rnn_row_backward(const CellArrays& a, const CellArrays& d, int row) {
   for_vectors(a.next.cols, [&](auto at) HWY_ATTR {
-    const Vector d_sum = at.load(d.next[row]) * tanh_slope(at.load(a.next[row]));
-    at.add(d.from_input[row], d_sum);
-    at.add(d.from_state[row], d_sum);
+    at.add(d.gates[row], at.load(d.next[row]) * tanh_slope(at.load(a.next[row])));
   });
 }
 
 // c = f ⊙ c' + i ⊙ g        h = o ⊙ tanh(c)
 void lstm_row(const CellArrays& a, int row) {
   const int dim = a.next.cols / 2;
-  const auto gates = parts<4>(a.from_input[row], dim);
-  const auto recurrent = parts<4>(a.from_state[row], dim);
+  const auto gates = parts<4>(a.gates[row], dim);
+  // The gates get a pass of their own, so that no exponential waits for another.
   for_vectors(dim, [&](auto at) HWY_ATTR {
-    const Vector i = sigmoid(at.load(gates[0]) + at.load(recurrent[0]));
-    const Vector f = sigmoid(at.load(gates[1]) + at.load(recurrent[1]));
-    const Vector g = tanh(at.load(gates[2]) + at.load(recurrent[2]));
-    const Vector o = sigmoid(at.load(gates[3]) + at.load(recurrent[3]));
-    const Vector c = f * at.load(a.previous[row] + dim) + i * g;
-    at.store(a.next[row], o * tanh(c));
+    at.store(gates[0], sigmoid(at.load(gates[0])));
+    at.store(gates[1], sigmoid(at.load(gates[1])));
+    at.store(gates[2], tanh(at.load(gates[2])));
+    at.store(gates[3], sigmoid(at.load(gates[3])));
+  });
+  for_vectors(dim, [&](auto at) HWY_ATTR {
+    const auto [i, f, g, o] = gates;
+    const Vector c = at.load(f) * at.load(a.previous[row] + dim) + at.load(i) * at.load(g);
+    at.store(a.next[row], at.load(o) * tanh(c));
     at.store(a.next[row] + dim, c);
-    at.store(gates[0], i);
-    at.store(gates[1], f);
-    at.store(gates[2], g);
-    at.store(gates[3], o);
   });
 }
 
 void lstm_row_backward(const CellArrays& a, const CellArrays& d, int row) {
   const int dim = a.next.cols / 2;
-  const auto gates = parts<4>(a.from_input[row], dim);
+  const auto gates = parts<4>(a.gates[row], dim);
+  const auto d_gates = parts<4>(d.gates[row], dim);
   for_vectors(dim, [&](auto at) HWY_ATTR {
     const Vector i = at.load(gates[0]);
     const Vector f = at.load(gates[1]);
@@ -64,14 +60,10 @@ void lstm_row_backward(const CellArrays& a, const CellArrays& d, int row) {
     const Vector squashed = tanh(at.load(a.next[row] + dim));
     const Vector dh = at.load(d.next[row]);
     const Vector dc = at.load(d.next[row] + dim) + dh * o * tanh_slope(squashed);
-    auto add_to_gate = [&](int gate, Vector gradient) HWY_ATTR {
-      at.add(d.from_input[row] + gate * dim, gradient);
-      at.add(d.from_state[row] + gate * dim, gradient);
-    };
-    add_to_gate(0, dc * g * sigmoid_slope(i));
-    add_to_gate(1, dc * at.load(a.previous[row] + dim) * sigmoid_slope(f));
-    add_to_gate(2, dc * i * tanh_slope(g));
-    add_to_gate(3, dh * squashed * sigmoid_slope(o));
+    at.add(d_gates[0], dc * g * sigmoid_slope(i));
+    at.add(d_gates[1], dc * at.load(a.previous[row] + dim) * sigmoid_slope(f));
+    at.add(d_gates[2], dc * i * tanh_slope(g));
+    at.add(d_gates[3], dh * squashed * sigmoid_slope(o));
     at.add(d.previous[row] + dim, dc * f);
   });
 }
@@ -79,7 +71,7 @@ void lstm_row_backward(const CellArrays& a, const CellArrays& d, int row) {
 // n = tanh(W x + b + r ⊙ (U h' + b'))        h = (1 − z) ⊙ n + z ⊙ h'
 void gru_row(const CellArrays& a, int row) {
   const int dim = a.next.cols;
-  const auto gates = parts<3>(a.from_input[row], dim);
+  const auto gates = parts<3>(a.gates[row], dim);
   const auto recurrent = parts<3>(a.from_state[row], dim);
   for_vectors(dim, [&](auto at) HWY_ATTR {
     const Vector r = sigmoid(at.load(gates[0]) + at.load(recurrent[0]));
@@ -94,8 +86,8 @@ void gru_row(const CellArrays& a, int row) {
 
 void gru_row_backward(const CellArrays& a, const CellArrays& d, int row) {
   const int dim = a.next.cols;
-  const auto gates = parts<3>(a.from_input[row], dim);
-  const auto d_input = parts<3>(d.from_input[row], dim);
+  const auto gates = parts<3>(a.gates[row], dim);
+  const auto d_input = parts<3>(d.gates[row], dim);
   const auto d_recurrent = parts<3>(d.from_state[row], dim);
   for_vectors(dim, [&](auto at) HWY_ATTR {
     const Vector r = at.load(gates[0]);
@@ -119,7 +111,7 @@ void gru_row_backward(const CellArrays& a, const CellArrays& d, int row) {
 // r = σ(W_r x + v_r ⊙ c' + b_r)        h = r ⊙ c + (1 − r) ⊙ highway
 void sru_row(const CellArrays& a, int row) {
   const int dim = a.previous.cols;
-  const auto gates = parts<3>(a.from_input[row], dim);
+  const auto gates = parts<3>(a.gates[row], dim);
   for_vectors(dim, [&](auto at) HWY_ATTR {
     const Vector before = at.load(a.previous[row]);
     const Vector f = sigmoid(at.load(gates[1]) + at.load(a.peepholes) * before + at.load(a.biases));
@@ -137,8 +129,8 @@ void sru_row(const CellArrays& a, int row) {
 
 void sru_row_backward(const CellArrays& a, const CellArrays& d, int row) {
   const int dim = a.previous.cols;
-  const auto gates = parts<3>(a.from_input[row], dim);
-  const auto d_gates = parts<3>(d.from_input[row], dim);
+  const auto gates = parts<3>(a.gates[row], dim);
+  const auto d_gates = parts<3>(d.gates[row], dim);
   for_vectors(dim, [&](auto at) HWY_ATTR {
     const Vector before = at.load(a.previous[row]);
     const Vector f = at.load(gates[1]);

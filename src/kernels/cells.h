@@ -9,14 +9,14 @@ enum class Cell { rnn, lstm, gru, sru };
 // The arrays of one step of a recurrent cell, a row for each sentence, with the parts of a row side by side.
 // The backward pass takes their gradients in the same form.
 //
-//         from_input   from_state   previous   next
-//   rnn   h            h            h          h
-//   lstm  i f g o      i f g o      h c        h c
-//   gru   r z n        r z n        h          h
-//   sru   u f r        none         c          h c
+//         gates     previous   next
+//   rnn   h         h          h
+//   lstm  i f g o   h c        h c
+//   gru   r z n     h          h
+//   sru   u f r     c          h c
 struct CellArrays {
-  Matrix from_input;  // W x + b. The step replaces it with the gates' values, for the backward pass.
-  Matrix from_state;  // U h
+  Matrix gates;       // W x + b + U h. The step replaces it with the gates' values, for the backward pass.
+  Matrix from_state;  // U h, which the GRU alone keeps apart from `gates`
   Matrix previous;
   Matrix next;
 

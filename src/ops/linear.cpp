@@ -2,13 +2,12 @@
 
 #include "kernels/elementwise.h"
 #include "kernels/matmul.h"
-#include "kernels/packed_matmul.h"
 
 namespace tolk {
 
-void apply_affine(Affine affine, Matrix y, Matrix x, bool relu) {
-  const float* bias = affine.bias ? affine.bias->values.data : nullptr;
-  kernel::matmul(y, x, affine.weight->forward, {.bias = bias, .relu = relu});
+void apply_affine(Affine affine, Matrix y, Matrix x, kernel::Finish finish) {
+  if (affine.bias) finish.bias = affine.bias->values.data;
+  kernel::matmul(y, x, affine.weight->forward, finish);
 }
 
 void add_input_gradient(Affine affine, Matrix dx, Matrix dy) {
@@ -24,8 +23,9 @@ namespace {
 
 // All of a linear layer but the gradient of its weights. Going back, it leaves grad(y) as the gradient of
 // x Wᵀ + b, which is what that one needs.
-void activate_affine(Context& ctx, Tensor y, Tensor x, Affine affine, Activation activation) {
-  apply_affine(affine, y, x, activation == Activation::relu);
+void activate_affine(Context& ctx, Tensor y, Tensor x, Affine affine, Activation activation,
+                     bool add = false) {
+  apply_affine(affine, y, x, {.add = add, .relu = activation == Activation::relu});
   if (activation == Activation::tanh) kernel::tanh_in_place(y);
 
   ctx.on_backward([=](Context& ctx) {
@@ -45,9 +45,9 @@ Tensor linear(Context& ctx, Tensor x, Affine affine, Activation activation) {
   return y;
 }
 
-StepwiseLinear::StepwiseLinear(Context& ctx, Affine affine, int rows)
-    : affine_(affine), outputs_(ctx.alloc(rows, affine.out())) {
-  if (ctx.training()) inputs_ = ctx.scratch(rows, affine.in());
+StepwiseLinear::StepwiseLinear(Context& ctx, Affine affine, Tensor outputs, bool add)
+    : affine_(affine), outputs_(outputs), add_(add) {
+  if (ctx.training()) inputs_ = ctx.scratch(outputs.rows, affine.in());
   ctx.on_backward([affine, x = inputs_, y = outputs_](Context& ctx) {
     add_weight_gradients(ctx, affine, ctx.grad(y), x);
   });
@@ -57,7 +57,7 @@ Tensor StepwiseLinear::operator()(Context& ctx, Tensor x, Activation activation)
   const Tensor y = outputs_.slice_rows(done_, x.rows);
   if (ctx.training()) kernel::copy(inputs_.slice_rows(done_, x.rows), x);
   done_ += x.rows;
-  activate_affine(ctx, y, x, affine_, activation);
+  activate_affine(ctx, y, x, affine_, activation, add_);
   return y;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/packed_matmul.h"
 #include "ops/context.h"
 
 namespace tolk {
@@ -18,7 +19,7 @@ enum class Activation { none, relu, tanh };
 Tensor linear(Context& ctx, Tensor x, Affine affine, Activation activation = Activation::none);
 
 // The pieces of linear(), for operators that are fused with it.
-void apply_affine(Affine affine, Matrix y, Matrix x, bool relu = false);
+void apply_affine(Affine affine, Matrix y, Matrix x, kernel::Finish finish = {});
 void add_input_gradient(Affine affine, Matrix dx, Matrix dy);
 void add_weight_gradients(Context& ctx, Affine affine, Matrix dy, Matrix x);
 
@@ -27,7 +28,11 @@ void add_weight_gradients(Context& ctx, Affine affine, Matrix dy, Matrix x);
 class StepwiseLinear {
  public:
   // `rows` counts all steps together, and all of them must be given.
-  StepwiseLinear(Context& ctx, Affine affine, int rows);
+  StepwiseLinear(Context& ctx, Affine affine, int rows)
+      : StepwiseLinear(ctx, affine, ctx.alloc(rows, affine.out()), false) {}
+
+  // Adds each step's result onto its rows of `sums`, in place.
+  StepwiseLinear(Context& ctx, Affine affine, Tensor sums) : StepwiseLinear(ctx, affine, sums, true) {}
 
   // The next x.rows rows.
   Tensor operator()(Context& ctx, Tensor x, Activation activation = Activation::none);
@@ -36,9 +41,12 @@ class StepwiseLinear {
   Tensor outputs() const { return outputs_; }
 
  private:
+  StepwiseLinear(Context& ctx, Affine affine, Tensor outputs, bool add);
+
   Affine affine_;
   Matrix inputs_;
   Tensor outputs_;
+  bool add_;
   int done_ = 0;
 };
 

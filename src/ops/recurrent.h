@@ -42,7 +42,7 @@ class Recurrence {
   Tensor states() const;
 
  private:
-  Tensor advance(Context& ctx, Tensor x, Tensor from_input);
+  Tensor advance(Context& ctx, Tensor x, Tensor gates);
 
   const RecurrentWeights& weights_;
   Tensor history_;  // each row's output, then whatever else its state holds
