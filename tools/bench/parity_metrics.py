@@ -1,5 +1,4 @@
-#!/usr/bin/env python3
-"""Checks `tolk evaluate` against sacreBLEU 2.6 on random, awkward text. Needs `pip install sacrebleu`."""
+"""Checks `tolk evaluate` against sacreBLEU 2.6 on random, awkward text."""
 
 import argparse
 import json
