@@ -2,10 +2,8 @@
 
 #include <fcntl.h>
 #include <gtest/gtest.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 
-#include <csignal>
 #include <iterator>
 #include <thread>
 
@@ -13,6 +11,7 @@
 #include "base/output.h"
 #include "base/sha256.h"
 #include "support/errors.h"
+#include "support/file_size_limit.h"
 #include "support/files.h"
 
 namespace tolk {
@@ -24,24 +23,6 @@ namespace fs = std::filesystem;
 const std::string sha256_of_abc = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
 
 auto entries_in(const fs::path& folder) { return std::distance(fs::directory_iterator(folder), {}); }
-
-// Makes writes fail part-way, as a full disk does.
-class FileSizeLimit {
- public:
-  explicit FileSizeLimit(rlim_t bytes) : handler_(std::signal(SIGXFSZ, SIG_IGN)) {
-    getrlimit(RLIMIT_FSIZE, &before_);
-    const rlimit limit{bytes, before_.rlim_max};
-    setrlimit(RLIMIT_FSIZE, &limit);
-  }
-  ~FileSizeLimit() {
-    setrlimit(RLIMIT_FSIZE, &before_);
-    std::signal(SIGXFSZ, handler_);
-  }
-
- private:
-  rlimit before_{};
-  void (*handler_)(int);
-};
 
 void write_with_room_for_two_bytes(const fs::path& path, std::string_view bytes) {
   const FileSizeLimit limit(2);

@@ -2,14 +2,13 @@
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
-#include <sys/resource.h>
 
-#include <csignal>
 #include <numeric>
 
 #include "events.h"
 #include "models/architectures.h"
 #include "support/errors.h"
+#include "support/file_size_limit.h"
 #include "support/files.h"
 #include "train/dataset.h"
 #include "train/gradients.h"
@@ -133,24 +132,6 @@ TEST_F(Runs, WithNoWholeCheckpointNothingIsOverwritten) {
   EXPECT_ERROR(run(), "no checkpoint", "is whole");
   EXPECT_TRUE(files_in(out) == before);
 }
-
-// While it lives, a write past the given size fails as it would on a full disk.
-class FileSizeLimit {
- public:
-  explicit FileSizeLimit(rlim_t bytes) : handler_(std::signal(SIGXFSZ, SIG_IGN)) {
-    getrlimit(RLIMIT_FSIZE, &before_);
-    const rlimit limit{bytes, before_.rlim_max};
-    setrlimit(RLIMIT_FSIZE, &limit);
-  }
-  ~FileSizeLimit() {
-    setrlimit(RLIMIT_FSIZE, &before_);
-    std::signal(SIGXFSZ, handler_);
-  }
-
- private:
-  void (*handler_)(int);
-  rlimit before_{};
-};
 
 TEST_F(Runs, AFailedWriteIsAnErrorAndLosesNothing) {
   {
