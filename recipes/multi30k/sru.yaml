@@ -4,4 +4,4 @@ model:
   encoder: {type: rnn, cell: sru, layers: 2, dim: 256, reverse: true}
   decoder: {type: rnn, cell: sru, layers: 2, dim: 256, attention: none}
   dropout: 0.1
-training: {learning_rate: 0.003}
+training: {learning_rate: 0.006}
