@@ -92,6 +92,10 @@ std::vector<Candidate> distinct_candidates(std::span<const Hypotheses> parts, in
 
 }  // namespace
 
+TranslatorOptions translator_options(const ModelConfig& config, int threads) {
+  return {.decoding = config.decoding, .longest_source = config.longest_source, .threads = threads};
+}
+
 Translator::Translator(const Model& model, Vocabularies vocabularies, const TranslatorOptions& options)
     : model_(model), vocabularies_(std::move(vocabularies)), options_(options), contexts_(options.threads) {}
 

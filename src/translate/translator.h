@@ -19,6 +19,9 @@ struct TranslatorOptions {
   int threads = 1;
 };
 
+// How a model translates unless told otherwise: translator_options(stored.config, threads).
+TranslatorOptions translator_options(const ModelConfig& config, int threads);
+
 struct Candidate {
   std::string text;       // valid UTF-8 with no line break, and blank only if the source is
   double score = 0;       // the log-probability of its pieces and end mark, in nats
