@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// What every page and picture is made with. Users' text goes in through these functions only.
+namespace tolk {
+
+// With a symbol such as ␛ in place of each control character, and U+FFFD in place of what is no text.
+// The result is one line, safe for a terminal and legal in XML.
+std::string printable(std::string_view text);
+
+// Printable, and fit for the content or a quoted attribute of an HTML or SVG element.
+std::string escape_markup(std::string_view text);
+
+// Escaped, in an HTML element that keeps its spaces, and its direction from affecting the text around it.
+std::string isolated_html(std::string_view text);
+
+// The same JSON value, written so that nothing in it can end a <script> element.
+std::string json_for_script(std::string_view json);
+
+struct HtmlPage {
+  std::string title;   // plain text
+  std::string style;   // CSS, which may use --paper, --panel, --ink, --faint, --rule and --accent
+  std::string body;    // HTML
+  std::string script;  // JavaScript, run after the body is read
+};
+
+// A whole file that loads nothing else, fits a phone, and follows the reader's light or dark setting.
+std::string render_page(const HtmlPage& page);
+
+}  // namespace tolk
