@@ -12,9 +12,6 @@ namespace fs = std::filesystem;
 
 constexpr const char* config_file = "config.yaml";
 constexpr const char* weights_file = "model.safetensors";
-constexpr const char* shared_vocabulary_file = "vocabulary.spm";
-constexpr const char* source_vocabulary_file = "source.spm";
-constexpr const char* target_vocabulary_file = "target.spm";
 
 std::string config_text(const ModelConfig& config) {
   YAML::Node root;
@@ -55,8 +52,6 @@ int read_model_format(Section& keys) {
   return format;
 }
 
-Vocabulary read_vocabulary_file(const fs::path& path) { return {read_file(path), path.string()}; }
-
 }  // namespace
 
 std::vector<NamedMatrix> named_weights(const Parameters& parameters, std::span<float> flat,
@@ -69,24 +64,6 @@ std::vector<NamedMatrix> named_weights(const Parameters& parameters, std::span<f
     named.push_back({prefix + weight.name, values});
   }
   return named;
-}
-
-void save_vocabularies(const fs::path& folder, const Vocabularies& vocabularies) {
-  if (vocabularies.shared()) {
-    write_file_atomically(folder / shared_vocabulary_file, vocabularies.source.bytes());
-  } else {
-    write_file_atomically(folder / source_vocabulary_file, vocabularies.source.bytes());
-    write_file_atomically(folder / target_vocabulary_file, vocabularies.target.bytes());
-  }
-}
-
-Vocabularies load_vocabularies(const fs::path& folder) {
-  if (fs::exists(folder / source_vocabulary_file) || fs::exists(folder / target_vocabulary_file)) {
-    return {read_vocabulary_file(folder / source_vocabulary_file),
-            read_vocabulary_file(folder / target_vocabulary_file)};
-  }
-  const Vocabulary shared = read_vocabulary_file(folder / shared_vocabulary_file);
-  return {shared, shared};
 }
 
 void save_model(const fs::path& folder, const ModelConfig& config, const Vocabularies& vocabularies,

@@ -8,20 +8,13 @@
 #include "nn/model.h"
 #include "store/decoding.h"
 #include "store/safetensors.h"
-#include "text/vocabulary.h"
+#include "store/vocabulary_files.h"
 
 // A model folder holds all that translation needs: config.yaml, model.safetensors, and vocabulary.spm or
 // else source.spm and target.spm.
 namespace tolk {
 
 inline constexpr int model_format = 1;
-
-struct Vocabularies {
-  Vocabulary source;
-  Vocabulary target;
-
-  bool shared() const { return source.bytes() == target.bytes(); }
-};
 
 // What config.yaml says.
 struct ModelConfig {
@@ -52,9 +45,5 @@ void save_model(const std::filesystem::path& folder, const ModelConfig& config,
 // `path` is a model folder, or a run that has one.
 StoredModel load_model(const std::filesystem::path& path, const Architectures& architectures,
                        int threads = 1);
-
-// The vocabularies' files alone, in a folder that exists.
-void save_vocabularies(const std::filesystem::path& folder, const Vocabularies& vocabularies);
-Vocabularies load_vocabularies(const std::filesystem::path& folder);
 
 }  // namespace tolk
