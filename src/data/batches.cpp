@@ -1,10 +1,12 @@
 #include "data/batches.h"
 
 #include <algorithm>
+#include <atomic>
 #include <numeric>
 #include <utility>
 
 #include "base/random.h"
+#include "base/threads.h"
 
 namespace tolk {
 namespace {
@@ -35,6 +37,21 @@ std::vector<Batch> fill_batches(std::vector<int> order, const Sentences& targets
   return batches;
 }
 
+// Sentences of similar length finish together. The longest come first, so that no thread is left with a
+// slow batch at the end, and a small job is still spread over all threads.
+std::vector<Batch> batches_by_length(const Sentences& sentences, int batch_tokens, int threads) {
+  std::vector<int> order = corpus_order(sentences);
+  std::ranges::stable_sort(order, std::greater(), [&](int index) { return sentences.length(index); });
+  Sentences sorted;
+  for (const int index : order) sorted.add(sentences.length(index));
+
+  std::vector<Batch> batches = ordered_batches(sorted, std::min(batch_tokens, sorted.rows() / threads + 1));
+  for (Batch& batch : batches) {
+    for (int& index : batch) index = order[index];
+  }
+  return batches;
+}
+
 }  // namespace
 
 std::vector<Batch> shuffled_batches(const Sentences& targets, int batch_tokens, std::uint64_t seed,
@@ -48,6 +65,16 @@ std::vector<Batch> shuffled_batches(const Sentences& targets, int batch_tokens, 
 
 std::vector<Batch> ordered_batches(const Sentences& targets, int batch_tokens) {
   return fill_batches(corpus_order(targets), targets, batch_tokens, 0);
+}
+
+void for_each_batch(const Sentences& sentences, int batch_tokens, int threads,
+                    const std::function<void(int worker, const Batch&)>& work) {
+  if (sentences.count() == 0) return;
+  const std::vector<Batch> batches = batches_by_length(sentences, batch_tokens, threads);
+  std::atomic<std::size_t> next = 0;
+  run_workers(std::min(threads, static_cast<int>(batches.size())), [&](int worker) {
+    for (std::size_t batch = next++; batch < batches.size(); batch = next++) work(worker, batches[batch]);
+  });
 }
 
 }  // namespace tolk

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "tensor/tokens.h"
@@ -17,5 +18,10 @@ std::vector<Batch> shuffled_batches(const Sentences& targets, int batch_tokens, 
 
 // The same in the corpus's own order, for validation.
 std::vector<Batch> ordered_batches(const Sentences& targets, int batch_tokens);
+
+// For running a model: hands every sentence to `work` once, in batches of similar lengths, on up to `threads`
+// threads. No two calls with the same `worker` overlap.
+void for_each_batch(const Sentences& sentences, int batch_tokens, int threads,
+                    const std::function<void(int worker, const Batch&)>& work);
 
 }  // namespace tolk

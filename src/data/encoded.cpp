@@ -28,7 +28,11 @@ Tokens encode_side(const TextPairs& pairs, std::string TextPair::*side, const Vo
     Tokens slice;
     for (std::size_t i = pairs.size() * worker / threads; i < pairs.size() * (worker + 1) / threads; ++i) {
       std::vector<int> ids = vocabulary.encode(pairs[i].*side);
-      ids.push_back(vocabulary.end_id());
+      if (side == &TextPair::source) {
+        ids = vocabulary.marked(ids);
+      } else {
+        ids.push_back(vocabulary.end_id());
+      }
       add_sentence(slice, ids);
     }
     slices[worker] = std::move(slice);

@@ -9,7 +9,8 @@
 
 namespace tolk {
 
-// Sentence pairs as ids. Every sentence, on both sides, ends in the end mark.
+// Sentence pairs as ids. Every sentence, on both sides, ends in the end mark, and a source starts with
+// its vocabulary's opening.
 struct EncodedPairs {
   Tokens source;
   Tokens target;

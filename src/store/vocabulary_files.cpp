@@ -1,5 +1,10 @@
 #include "store/vocabulary_files.h"
 
+#include <nlohmann/json.hpp>
+#include <string>
+#include <utility>
+
+#include "base/error.h"
 #include "base/files.h"
 
 namespace tolk {
@@ -7,30 +12,105 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* shared_vocabulary_file = "vocabulary.spm";
-constexpr const char* source_vocabulary_file = "source.spm";
-constexpr const char* target_vocabulary_file = "target.spm";
+constexpr const char* only_vocabulary = "vocabulary";
+constexpr const char* source_vocabulary = "source";
+constexpr const char* target_vocabulary = "target";
 
-Vocabulary read_vocabulary_file(const fs::path& path) { return {read_file(path), path.string()}; }
+fs::path sentencepiece_file(const fs::path& stem) { return stem.string() + ".spm"; }
+fs::path piece_table_file(const fs::path& stem) { return stem.string() + ".json"; }
+
+// Each calls visit(key, field) for all that the table's file holds, so that writing and reading agree.
+void for_each_setting(ImportedPieces& settings, const auto& visit) {
+  visit("start_id", settings.start_id);
+  visit("end_id", settings.end_id);
+  visit("unknown_id", settings.unknown_id);
+  visit("special_ids", settings.special_ids);
+  visit("banned_ids", settings.banned_ids);
+  visit("language_tags", settings.language_tags);
+  visit("clean_up_spaces", settings.clean_up_spaces);
+  visit("pieces", settings.pieces);
+}
+
+void for_each_setting(WordPieces& settings, const auto& visit) {
+  visit("lowercase", settings.lowercase);
+  visit("strip_accents", settings.strip_accents);
+  visit("split_chinese", settings.split_chinese);
+  visit("padding", settings.padding);
+  visit("unknown", settings.unknown);
+  visit("start", settings.start);
+  visit("end", settings.end);
+  visit("mask", settings.mask);
+  visit("pieces", settings.pieces);
+}
+
+void write_piece_table(const fs::path& stem, const char* type, auto settings) {
+  nlohmann::json table = {{"format", vocabulary_format}, {"type", type}};
+  for_each_setting(settings, [&](const char* key, const auto& field) { table[key] = field; });
+  write_file_atomically(piece_table_file(stem), table.dump(1) + "\n");
+}
+
+void write_vocabulary(const fs::path& stem, const Vocabulary& vocabulary) {
+  if (const WordPieces* pieces = vocabulary.wordpieces())
+    return write_piece_table(stem, "wordpiece", *pieces);
+  write_file_atomically(sentencepiece_file(stem), vocabulary.bytes());
+  if (const ImportedPieces* pieces = vocabulary.imported()) write_piece_table(stem, "sentencepiece", *pieces);
+}
+
+Vocabulary parse_piece_table(const fs::path& stem, const nlohmann::json& table) {
+  const std::string name = piece_table_file(stem).string();
+  if (const int format = table.at("format").get<int>(); format > vocabulary_format) {
+    throw Error("{} has format {}, but this tolk reads up to format {}. Use a newer tolk", name, format,
+                vocabulary_format);
+  }
+  const auto read = [&](auto settings) {
+    for_each_setting(settings, [&](const char* key, auto& field) { table.at(key).get_to(field); });
+    return settings;
+  };
+  const auto type = table.at("type").get<std::string>();
+  if (type == "wordpiece") return {read(WordPieces()), name};
+  if (type != "sentencepiece") throw Error("{} has the unknown type '{}'. Use a newer tolk", name, type);
+  return {read(ImportedPieces{.model = read_file(sentencepiece_file(stem))}),
+          sentencepiece_file(stem).string()};
+}
+
+Vocabulary read_stored_vocabulary(const fs::path& stem) {
+  const fs::path table = piece_table_file(stem);
+  if (!fs::exists(table)) return {read_file(sentencepiece_file(stem)), sentencepiece_file(stem).string()};
+  try {
+    return parse_piece_table(stem, nlohmann::json::parse(read_file(table)));
+  } catch (const nlohmann::json::exception& error) {
+    throw Error("{} is damaged ({}). Copy or import the model again", table.string(), error.what());
+  }
+}
+
+bool has_stored_vocabulary(const fs::path& stem) {
+  return fs::exists(sentencepiece_file(stem)) || fs::exists(piece_table_file(stem));
+}
 
 }  // namespace
 
 void save_vocabularies(const fs::path& folder, const Vocabularies& vocabularies) {
-  if (vocabularies.shared()) {
-    write_file_atomically(folder / shared_vocabulary_file, vocabularies.source.bytes());
-  } else {
-    write_file_atomically(folder / source_vocabulary_file, vocabularies.source.bytes());
-    write_file_atomically(folder / target_vocabulary_file, vocabularies.target.bytes());
-  }
+  if (vocabularies.source == vocabularies.target) return save_vocabulary(folder, vocabularies.source);
+  write_vocabulary(folder / source_vocabulary, vocabularies.source);
+  write_vocabulary(folder / target_vocabulary, vocabularies.target);
 }
 
 Vocabularies load_vocabularies(const fs::path& folder) {
-  if (fs::exists(folder / source_vocabulary_file) || fs::exists(folder / target_vocabulary_file)) {
-    return {read_vocabulary_file(folder / source_vocabulary_file),
-            read_vocabulary_file(folder / target_vocabulary_file)};
+  if (has_stored_vocabulary(folder / source_vocabulary) ||
+      has_stored_vocabulary(folder / target_vocabulary)) {
+    return {read_stored_vocabulary(folder / source_vocabulary),
+            read_stored_vocabulary(folder / target_vocabulary)};
   }
-  const Vocabulary shared = read_vocabulary_file(folder / shared_vocabulary_file);
+  const Vocabulary shared = load_vocabulary(folder);
   return {shared, shared};
+}
+
+void save_vocabulary(const fs::path& folder, const Vocabulary& vocabulary) {
+  write_vocabulary(folder / only_vocabulary, vocabulary);
+}
+
+Vocabulary load_vocabulary(const fs::path& folder) {
+  return read_stored_vocabulary(folder / only_vocabulary);
 }
 
 }  // namespace tolk

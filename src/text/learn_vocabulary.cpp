@@ -1,7 +1,9 @@
 #include <sentencepiece_trainer.h>
+#include <unicode/unistr.h>
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <unordered_map>
 #include <utility>
 
@@ -13,6 +15,7 @@
 #include "text/space_mark.h"
 #include "text/unicode.h"
 #include "text/vocabulary.h"
+#include "text/words.h"
 
 namespace tolk {
 namespace {
@@ -22,8 +25,11 @@ constexpr std::size_t max_sampled_sentences = 1'000'000;
 // SentencePiece skips lines of more than 4192 bytes, so longer ones are handed over in parts.
 constexpr std::size_t max_part_bytes = 4000;
 constexpr int code_points = 0x110000;
+constexpr std::string_view new_vocabulary = "the new vocabulary";
 
-std::vector<std::string> composed_sample(std::span<const std::string_view> sentences, int threads) {
+std::vector<std::string> prepared_sample(std::span<const std::string_view> sentences,
+                                         const std::function<std::string(std::string_view)>& prepare,
+                                         int threads) {
   std::vector<std::string_view> chosen(sentences.begin(), sentences.end());
   if (chosen.size() > max_sampled_sentences) {
     log::info("vocabulary: learning from {} of {} sentences", max_sampled_sentences, chosen.size());
@@ -32,7 +38,7 @@ std::vector<std::string> composed_sample(std::span<const std::string_view> sente
   }
   std::vector<std::string> sample(chosen.size());
   run_workers(threads, [&](int worker) {
-    for (std::size_t i = worker; i < chosen.size(); i += threads) sample[i] = to_nfc(chosen[i]);
+    for (std::size_t i = worker; i < chosen.size(); i += threads) sample[i] = prepare(chosen[i]);
   });
   return sample;
 }
@@ -42,9 +48,10 @@ bool may_be_in_piece(int code, std::string_view character) {
          !has_line_break(character);
 }
 
-// Marks the characters that get a piece: the space and the most frequent others. They take at most three
-// quarters of the room, so that a script with thousands of characters gets longer pieces too.
-std::vector<bool> choose_alphabet(const std::vector<std::string>& sentences, int size) {
+// The characters that get a piece, the most frequent first. They take at most three quarters of `room`, so
+// that a script with thousands of characters gets longer pieces too. `others` tells what becomes of the rest.
+std::vector<int> choose_alphabet(const std::vector<std::string>& sentences, int room,
+                                 const std::function<int(int code)>& pieces_needed, std::string_view others) {
   std::unordered_map<int, std::int64_t> counts;
   for (const std::string& sentence : sentences) {
     for_each_character(sentence, [&](int code, std::string_view character) {
@@ -56,16 +63,17 @@ std::vector<bool> choose_alphabet(const std::vector<std::string>& sentences, int
   for (const auto& [code, count] : counts) ranked.emplace_back(-count, code);
   std::ranges::sort(ranked);
 
-  const std::size_t room = static_cast<std::size_t>(size - VocabularyOptions::min_size) * 3 / 4;
-  if (ranked.size() > room) {
-    log::info(
-        "vocabulary: the {} rarest of {} characters are spelled in bytes; vocabulary.size sets the room",
-        ranked.size() - room, ranked.size());
-    ranked.resize(room);
+  std::vector<int> alphabet;
+  int left = room * 3 / 4;
+  for (const auto& [count, code] : ranked) {
+    left -= pieces_needed(code);
+    if (left < 0) break;
+    alphabet.push_back(code);
   }
-  std::vector<bool> alphabet(code_points);
-  alphabet[' '] = true;
-  for (const auto& entry : ranked) alphabet[entry.second] = true;
+  if (alphabet.size() < ranked.size()) {
+    log::info("vocabulary: the {} rarest of {} characters are {}; vocabulary.size sets the room",
+              ranked.size() - alphabet.size(), ranked.size(), others);
+  }
   return alphabet;
 }
 
@@ -73,8 +81,11 @@ std::vector<bool> choose_alphabet(const std::vector<std::string>& sentences, int
 // every piece, for each character outside the alphabet.
 class TrainingText : public sentencepiece::SentenceIterator {
  public:
-  TrainingText(std::vector<std::string> sentences, const std::vector<bool>& alphabet) {
-    for (std::string& sentence : sentences) add(std::exchange(sentence, {}), alphabet);
+  TrainingText(std::vector<std::string> sentences, const std::vector<int>& alphabet) {
+    std::vector<bool> allowed(code_points);
+    allowed[' '] = true;
+    for (const int code : alphabet) allowed[code] = true;
+    for (std::string& sentence : sentences) add(std::exchange(sentence, {}), allowed);
   }
 
   bool done() const override { return next_ == parts_.size(); }
@@ -83,11 +94,11 @@ class TrainingText : public sentencepiece::SentenceIterator {
   sentencepiece::util::Status status() const override { return {}; }
 
  private:
-  void add(std::string_view sentence, const std::vector<bool>& alphabet) {
+  void add(std::string_view sentence, const std::vector<bool>& allowed) {
     std::string part;
     for_each_character(sentence, [&](int code, std::string_view character) {
       if (part.size() >= max_part_bytes) parts_.push_back(std::exchange(part, {}));
-      part += code >= 0 && alphabet[code] ? character : "\t";
+      part += code >= 0 && allowed[code] ? character : "\t";
     });
     if (!part.empty()) parts_.push_back(std::move(part));
   }
@@ -98,7 +109,7 @@ class TrainingText : public sentencepiece::SentenceIterator {
 
 std::unordered_map<std::string, std::string> trainer_settings(const VocabularyOptions& options) {
   return {
-      {"model_type", options.type == VocabularyType::bpe ? "bpe" : "unigram"},
+      {"model_type", options.type == VocabularyType::unigram ? "unigram" : "bpe"},
       {"vocab_size", std::to_string(options.size)},
       {"hard_vocab_limit", "false"},
       // These four keep the text as it is.
@@ -112,6 +123,63 @@ std::unordered_map<std::string, std::string> trainer_settings(const VocabularyOp
   };
 }
 
+// The bytes of a SentencePiece model.
+std::string run_sentencepiece(TrainingText text, const VocabularyOptions& options) {
+  if (text.done()) throw Error("there is no text to learn a vocabulary from. Check the files of data.train");
+  std::string bytes;
+  if (const auto status =
+          sentencepiece::SentencePieceTrainer::Train(trainer_settings(options), &text, &bytes);
+      !status.ok()) {
+    throw Error("SentencePiece cannot learn a vocabulary of {} pieces: {}", options.size, status.ToString());
+  }
+  return bytes;
+}
+
+Vocabulary learn_own_pieces(std::span<const std::string_view> sentences, const VocabularyOptions& options,
+                            int threads) {
+  std::vector<std::string> sample = prepared_sample(sentences, to_nfc, threads);
+  const std::vector<int> alphabet = choose_alphabet(
+      sample, options.size - VocabularyOptions::min_size, [](int) { return 1; }, "spelled in bytes");
+  return {run_sentencepiece({std::move(sample), alphabet}, options), new_vocabulary};
+}
+
+// What BPE merged, in its order and in BERT's spelling: "▁dog" is "dog", and "gy" is "##gy".
+std::vector<std::string> merged_wordpieces(const Vocabulary& merged) {
+  std::vector<std::string> pieces;
+  for (int id = 0; id < merged.size(); ++id) {
+    const std::string& piece = merged.piece(id);
+    if (merged.is_special(id) || merged.byte(id)) continue;
+    const std::string text = piece.substr(merged.starts_word(id) ? space_mark.size() : 0);
+    if (icu::UnicodeString::fromUTF8(text).countChar32() < 2) continue;
+    pieces.push_back(merged.starts_word(id) ? text : "##" + text);
+  }
+  return pieces;
+}
+
+Vocabulary learn_wordpieces(std::span<const std::string_view> sentences, const VocabularyOptions& options,
+                            int threads) {
+  WordPieces learned = {.lowercase = options.lowercase, .strip_accents = options.lowercase};
+  std::vector<std::string> sample = prepared_sample(
+      sentences, [&](std::string_view text) { return spaced_words(text, learned); }, threads);
+  const auto inside_words = [&](int code) { return !is_word_by_itself(code, learned); };
+  const std::vector<int> alphabet = choose_alphabet(
+      sample, options.size, [&](int code) { return inside_words(code) ? 2 : 1; }, "unknown");
+
+  learned.pieces = {learned.padding, learned.unknown, learned.start, learned.end, learned.mask};
+  for (const int code : alphabet) {
+    std::string character;
+    learned.pieces.push_back(icu::UnicodeString(code).toUTF8String(character));
+    if (inside_words(code)) learned.pieces.push_back("##" + character);
+  }
+  // Its bytes and single characters are of no use here, so BPE gets more room, and its last merges go.
+  const int room = options.size + VocabularyOptions::min_size + static_cast<int>(alphabet.size());
+  const Vocabulary merged(run_sentencepiece({std::move(sample), alphabet}, {.size = room}), new_vocabulary);
+  for (std::string& piece : merged_wordpieces(merged)) {
+    if (std::ssize(learned.pieces) < options.size) learned.pieces.push_back(std::move(piece));
+  }
+  return {std::move(learned), new_vocabulary};
+}
+
 }  // namespace
 
 Vocabulary Vocabulary::learn(std::span<const std::string_view> sentences, const VocabularyOptions& options,
@@ -120,18 +188,9 @@ Vocabulary Vocabulary::learn(std::span<const std::string_view> sentences, const 
     throw Error("vocabulary.size is {}, but bytes and marks alone take {} pieces. Raise it", options.size,
                 VocabularyOptions::min_size);
   }
-  std::vector<std::string> sample = composed_sample(sentences, threads);
-  const std::vector<bool> alphabet = choose_alphabet(sample, options.size);
-  TrainingText text(std::move(sample), alphabet);
-  if (text.done()) throw Error("there is no text to learn a vocabulary from. Check the files of data.train");
-
-  std::string bytes;
-  if (const auto status =
-          sentencepiece::SentencePieceTrainer::Train(trainer_settings(options), &text, &bytes);
-      !status.ok()) {
-    throw Error("SentencePiece cannot learn a vocabulary of {} pieces: {}", options.size, status.ToString());
-  }
-  Vocabulary vocabulary(std::move(bytes), "the new vocabulary");
+  Vocabulary vocabulary = options.type == VocabularyType::wordpiece
+                              ? learn_wordpieces(sentences, options, threads)
+                              : learn_own_pieces(sentences, options, threads);
   if (vocabulary.size() < options.size) {
     log::info("vocabulary: the text allows only {} pieces, not the {} of vocabulary.size", vocabulary.size(),
               options.size);

@@ -1,127 +1,137 @@
 #include "text/vocabulary.h"
 
-#include <sentencepiece_processor.h>
-
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "base/error.h"
-#include "text/space_mark.h"
+#include "text/characters.h"
+#include "text/pieces.h"
 #include "text/unicode.h"
 
 namespace tolk {
 namespace {
 
-using ByteIds = std::array<int, 256>;
-
-std::string with_real_spaces(std::string piece) {
-  for (std::size_t at = 0; (at = piece.find(space_mark, at)) != std::string::npos;) {
-    piece.replace(at, space_mark.size(), 1, ' ');
-  }
-  return piece;
+template <class Settings>
+bool same_or_both_absent(const Settings* one, const Settings* other) {
+  return one == other || (one != nullptr && other != nullptr && *one == *other);
 }
 
-// Puts the stand-in for each space mark. Returns the real last byte of every stand-in that `text` now holds.
-std::string hide_space_marks(std::string& text) {
-  std::string last_bytes;
-  const std::string_view shared = space_mark.substr(0, 2);
-  for (std::size_t at = 0; (at = text.find(shared, at)) != std::string::npos;) {
-    at += shared.size();
-    if (text[at] == space_mark.back() || text[at] == space_mark_stand_in.back()) {
-      last_bytes += std::exchange(text[at], space_mark_stand_in.back());
-    }
-  }
-  return last_bytes;
-}
-
-void restore_space_marks(std::vector<int>& ids, std::string_view last_bytes, const ByteIds& byte_ids) {
-  const auto id_of = [&](char byte) { return byte_ids[static_cast<unsigned char>(byte)]; };
-  std::array<int, space_mark_stand_in.size()> stand_in{};
-  std::ranges::transform(space_mark_stand_in, stand_in.begin(), id_of);
-  auto rest = ids.begin();
-  for (const char last_byte : last_bytes) {
-    rest = std::search(rest, ids.end(), stand_in.begin(), stand_in.end());
-    if (rest == ids.end()) return;
-    rest += stand_in.size();
-    rest[-1] = id_of(last_byte);
-  }
+[[noreturn]] void refuse_language_tag(std::string_view tag, const std::vector<std::string>& known) {
+  if (known.empty())
+    throw Error("the model has no language tags, so it cannot read {}. Leave the tag out", tag);
+  std::string list;
+  for (const std::string& other : known) list += " " + other;
+  throw Error("the model does not know the language tag {}. Use one of{}", tag, list);
 }
 
 }  // namespace
 
-struct Vocabulary::Pieces {
-  std::string stored;
-  sentencepiece::SentencePieceProcessor processor;
-  ByteIds byte_ids{};
-  std::vector<std::string> texts;  // what each id decodes to
-  std::vector<bool> blank;
-  std::vector<int> banned;
-};
-
-Vocabulary::Vocabulary(std::string bytes, std::string_view name) {
-  const auto pieces = std::make_shared<Pieces>();
-  pieces->stored = std::move(bytes);
-  auto& processor = pieces->processor;
-  if (!processor.LoadFromSerializedProto(pieces->stored).ok() || processor.bos_id() < 0 ||
-      processor.eos_id() < 0 || !processor.IsByte(processor.PieceToId("<0x00>"))) {
-    throw Error("{} is damaged, or is no vocabulary that tolk wrote. Copy or train the model again", name);
-  }
-
-  auto& texts = pieces->texts;
-  for (int id = 0; id < processor.GetPieceSize(); ++id) {
-    const bool mark = processor.IsControl(id) || processor.IsUnknown(id);
-    texts.push_back(mark ? "" : with_real_spaces(processor.IdToPiece(id)));
-  }
-  for (int value = 0; value < 256; ++value) {
-    const int id = processor.PieceToId(fmt::format("<0x{:02X}>", value));
-    pieces->byte_ids[value] = id;
-    texts[id].assign(1, static_cast<char>(value));
-  }
-  for (int id = 0; id < processor.GetPieceSize(); ++id) {
-    const std::string& text = texts[id];
-    pieces->blank.push_back(tolk::is_blank(drop_invalid_utf8(text)));
-    const bool unwanted = text.empty() || text.front() == '\0' || has_line_break(text);
-    if (unwanted && id != processor.eos_id()) pieces->banned.push_back(id);
-  }
-  pieces_ = pieces;
+Vocabulary::Vocabulary(std::shared_ptr<const Pieces> pieces) : pieces_(std::move(pieces)) {
+  if (wordpieces() != nullptr) opening_.push_back(start_id());
 }
 
-const std::string& Vocabulary::bytes() const { return pieces_->stored; }
+Vocabulary::Vocabulary(std::string bytes, std::string_view name)
+    : Vocabulary(make_own_pieces(std::move(bytes), name)) {}
 
-int Vocabulary::size() const { return static_cast<int>(pieces_->texts.size()); }
+Vocabulary::Vocabulary(ImportedPieces pieces, std::string_view name)
+    : Vocabulary(make_imported_pieces(std::move(pieces), name)) {}
 
-int Vocabulary::start_id() const { return pieces_->processor.bos_id(); }
+Vocabulary::Vocabulary(WordPieces pieces, std::string_view name)
+    : Vocabulary(make_wordpieces(std::move(pieces), name)) {}
 
-int Vocabulary::end_id() const { return pieces_->processor.eos_id(); }
+const std::string& Vocabulary::bytes() const { return pieces_->bytes(); }
 
-std::vector<int> Vocabulary::encode(std::string_view text) const {
-  std::string composed = to_nfc(text);
-  const std::string hidden = hide_space_marks(composed);
-  std::vector<int> ids;
-  if (const auto status = pieces_->processor.Encode(composed, &ids); !status.ok()) {
-    throw Error("SentencePiece cannot cut a text into pieces: {}", status.ToString());
-  }
-  restore_space_marks(ids, hidden, pieces_->byte_ids);
-  return ids;
+const ImportedPieces* Vocabulary::imported() const { return pieces_->imported(); }
+
+const WordPieces* Vocabulary::wordpieces() const { return pieces_->wordpieces(); }
+
+bool Vocabulary::operator==(const Vocabulary& other) const {
+  return bytes() == other.bytes() && same_or_both_absent(imported(), other.imported()) &&
+         same_or_both_absent(wordpieces(), other.wordpieces());
+}
+
+bool Vocabulary::has_same_ids(const Vocabulary& other) const {
+  return std::ranges::equal(pieces_->table, other.pieces_->table, {}, &Piece::name, &Piece::name);
+}
+
+int Vocabulary::size() const { return static_cast<int>(pieces_->table.size()); }
+
+int Vocabulary::start_id() const { return pieces_->start_id; }
+
+int Vocabulary::end_id() const { return pieces_->end_id; }
+
+int Vocabulary::unknown_id() const { return pieces_->unknown_id; }
+
+std::optional<int> Vocabulary::mask_id() const {
+  return wordpieces() == nullptr ? std::nullopt : find(wordpieces()->mask);
+}
+
+std::vector<int> Vocabulary::encode(std::string_view text) const { return pieces_->encode(text); }
+
+std::vector<std::string> Vocabulary::unknown_in(std::string_view text) const {
+  std::vector<std::string> unknown;
+  for_each_character(text, [&](int, std::string_view character) {
+    if (std::ranges::count(encode(character), unknown_id()) > 0 &&
+        std::ranges::count(unknown, character) == 0) {
+      unknown.emplace_back(character);
+    }
+  });
+  return unknown;
 }
 
 std::string Vocabulary::decode(std::span<const int> ids) const {
-  std::string bytes;
-  for (const int id : ids) bytes += pieces_->texts[id];
-  // Encoding puts a space first, so that the first word has the same pieces as any other.
-  return drop_invalid_utf8(std::string_view(bytes).substr(bytes.starts_with(' ') ? 1 : 0));
+  std::string joined;
+  for (const int id : ids) joined += pieces_->table[id].text;
+  return drop_invalid_utf8(pieces_->tidy(joined));
 }
 
-const std::string& Vocabulary::piece(int id) const { return pieces_->processor.IdToPiece(id); }
+Vocabulary Vocabulary::with_prefix(std::string_view prefix) const {
+  prefix = trim(prefix);
+  if (const std::string_view tag = language_tag(prefix); !tag.empty() && !find(tag)) {
+    refuse_language_tag(tag, language_tags());
+  }
+  Vocabulary copy(pieces_);
+  for (const int id : encode(prefix)) copy.opening_.push_back(id);
+  return copy;
+}
 
-const std::vector<int>& Vocabulary::banned_ids() const { return pieces_->banned; }
+std::vector<int> Vocabulary::marked(std::span<const int> ids) const {
+  std::vector<int> all;
+  if (ids.empty() || language_tag(piece(ids.front())).empty()) all = opening_;
+  all.insert(all.end(), ids.begin(), ids.end());
+  all.push_back(end_id());
+  return all;
+}
+
+std::string_view Vocabulary::language_tag(std::string_view text) const {
+  return imported() != nullptr && imported()->language_tags ? leading_language_tag(text) : std::string_view();
+}
+
+std::vector<std::string> Vocabulary::language_tags() const {
+  std::vector<std::string> tags;
+  for (const Piece& entry : pieces_->table) {
+    if (!language_tag(entry.name).empty()) tags.push_back(entry.name);
+  }
+  return tags;
+}
+
+const std::string& Vocabulary::piece(int id) const { return pieces_->table[id].name; }
+
+std::optional<int> Vocabulary::find(std::string_view piece) const {
+  return pieces_->find(std::string(piece));
+}
+
+bool Vocabulary::is_special(int id) const { return pieces_->table[id].special; }
+
+bool Vocabulary::starts_word(int id) const { return pieces_->table[id].starts_word; }
+
+const std::vector<int>& Vocabulary::banned_ids() const { return pieces_->banned_ids; }
 
 bool Vocabulary::is_blank(int id) const { return pieces_->blank[id]; }
 
 std::optional<unsigned char> Vocabulary::byte(int id) const {
-  if (!pieces_->processor.IsByte(id)) return std::nullopt;
-  return static_cast<unsigned char>(pieces_->texts[id].front());
+  const Piece& entry = pieces_->table[id];
+  return entry.is_byte ? std::optional<unsigned char>(entry.text.front()) : std::nullopt;
 }
 
 }  // namespace tolk
