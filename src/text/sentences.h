@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tolk {
+
+// Finds the sentences of a paragraph. In doubt it leaves two together, which a model translates better than
+// half of one. Threads may not share a splitter.
+class SentenceSplitter {
+ public:
+  // `language` is a code such as "de" or "pt-BR", or empty.
+  explicit SentenceSplitter(std::string_view language);
+  SentenceSplitter(SentenceSplitter&&) noexcept;
+  SentenceSplitter& operator=(SentenceSplitter&&) noexcept;
+  ~SentenceSplitter();
+
+  // Views of `text` that hold all of it but the white space around them. None for a blank text.
+  std::vector<std::string_view> split(std::string_view text);
+
+ private:
+  struct Rules;
+  std::unique_ptr<Rules> rules_;
+};
+
+// Adds `sentence` to `text`, after a space unless that is Chinese or Japanese. `language` may be empty.
+void append_sentence(std::string& text, std::string_view sentence, std::string_view language);
+
+// Whether `text` has a Han character, kana or a full-width mark, which stand without spaces around them.
+bool has_unspaced_character(std::string_view text);
+
+}  // namespace tolk
