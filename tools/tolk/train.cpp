@@ -1,36 +1,12 @@
 #include "train/train.h"
 
-#include <atomic>
-#include <csignal>
-#include <ctime>
-
 #include "base/error.h"
 #include "command.h"
 #include "models/architectures.h"
+#include "stop_signal.h"
 
 namespace tolk {
 namespace {
-
-std::atomic<std::time_t> first_signal_time = 0;
-
-// A later signal ends the program at once. One that comes right away is only a copy: `timeout` sends two.
-void note_stop_signal(int signal) {
-  const std::time_t now = std::time(nullptr);
-  std::time_t first = 0;
-  if (first_signal_time.compare_exchange_strong(first, now) || now - first < 2) return;
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-// Until the first update there is nothing to save, so signals are caught only from the first call on.
-bool stop_signal_came(int /*updates*/) {
-  static bool listening = false;
-  if (!std::exchange(listening, true)) {
-    std::signal(SIGINT, note_stop_signal);
-    std::signal(SIGTERM, note_stop_signal);
-  }
-  return first_signal_time != 0;
-}
 
 // recipes/multi30k/lstm.yaml trains in runs/multi30k-lstm.
 std::string default_run_folder(const std::filesystem::path& recipe) {
