@@ -41,6 +41,11 @@ std::string to_nfc(std::string_view text) {
   return composed;
 }
 
+std::string fold_case(std::string_view text) {
+  std::string folded;
+  return icu::UnicodeString::fromUTF8(to_nfc(text)).foldCase().toUTF8String(folded);
+}
+
 bool is_blank(std::string_view text) { return trim(text).empty(); }
 
 std::string_view trim(std::string_view text) {

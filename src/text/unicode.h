@@ -14,6 +14,9 @@ std::string drop_invalid_utf8(std::string_view bytes);
 // With accents composed.
 std::string to_nfc(std::string_view text);
 
+// For comparing without regard to letter case.
+std::string fold_case(std::string_view text);
+
 // Empty, or only Unicode white space.
 bool is_blank(std::string_view text);
 

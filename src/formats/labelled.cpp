@@ -1,0 +1,230 @@
+#include "formats/labelled.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <span>
+#include <string_view>
+#include <utility>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "formats/table.h"
+#include "text/unicode.h"
+
+namespace tolk {
+namespace {
+
+using UsualNames = std::span<const std::string_view>;
+
+constexpr auto usual_texts =
+    std::to_array<std::string_view>({"text", "sentence", "utterance", "review", "message", "tweet", "comment",
+                                     "content", "question", "query"});
+constexpr auto usual_labels = std::to_array<std::string_view>(
+    {"label", "labels", "goldlabel", "category", "intent", "class", "sentiment", "topic", "target"});
+constexpr auto usual_pairs = std::to_array<std::array<std::string_view, 2>>({{"sentence1", "sentence2"},
+                                                                             {"sentencea", "sentenceb"},
+                                                                             {"premise", "hypothesis"},
+                                                                             {"text1", "text2"},
+                                                                             {"texta", "textb"},
+                                                                             {"text", "textpair"},
+                                                                             {"question1", "question2"},
+                                                                             {"question", "sentence"}});
+
+// "Sentence_1" is "sentence1".
+std::string plain_name(std::string_view name) {
+  std::string plain = fold_case(trim(name));
+  std::erase_if(plain,
+                [](char character) { return character == ' ' || character == '_' || character == '-'; });
+  return plain;
+}
+
+bool is_among(std::string_view cell, UsualNames names) {
+  return std::ranges::count(names, plain_name(cell)) > 0;
+}
+
+// From 0, if `wanted` is a number from 1.
+std::optional<std::size_t> numbered_column(const std::string& wanted) {
+  std::size_t number = 0;
+  const auto [end, error] = std::from_chars(wanted.data(), wanted.data() + wanted.size(), number);
+  if (error != std::errc() || end != wanted.data() + wanted.size() || number == 0) return std::nullopt;
+  return number - 1;
+}
+
+std::string_view cell_in(const TableRow& row, std::size_t column) {
+  return column < row.cells.size() ? std::string_view(row.cells[column]) : std::string_view();
+}
+
+// Finds columns among the cells of a header.
+class ColumnFinder {
+ public:
+  ColumnFinder(std::vector<std::string> names, std::string place)
+      : names_(std::move(names)), place_(std::move(place)) {}
+
+  // `role` is the key that names the column in a recipe.
+  std::size_t find(const std::string& wanted, UsualNames usual, std::string_view role) const {
+    if (const auto number = numbered_column(wanted)) return *number;
+    if (wanted.empty()) return only(named(usual), fmt::format("has a usual name for the {}", role), role);
+    if (std::ranges::count(names_, wanted) == 1) return std::ranges::find(names_, wanted) - names_.begin();
+    const std::string plain = plain_name(wanted);
+    return only(named(std::array<std::string_view, 1>{plain}), fmt::format("is named '{}'", wanted), role);
+  }
+
+  // The two texts' columns, if the usual names leave no doubt.
+  std::optional<std::pair<std::size_t, std::size_t>> usual_pair() const {
+    for (const auto& pair : usual_pairs) {
+      const auto first = named(UsualNames(pair).first(1));
+      const auto second = named(UsualNames(pair).last(1));
+      if (first.size() != 1 || second.size() != 1) continue;
+      for (const std::size_t other : named(usual_texts)) {
+        if (other != first.front() && other != second.front())
+          refuse("several columns could be the text", "text");
+      }
+      return std::pair(first.front(), second.front());
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::vector<std::size_t> named(UsualNames names) const {
+    std::vector<std::size_t> columns;
+    for (std::size_t column = 0; column < names_.size(); ++column) {
+      if (is_among(names_[column], names)) columns.push_back(column);
+    }
+    return columns;
+  }
+
+  std::size_t only(const std::vector<std::size_t>& columns, std::string_view test,
+                   std::string_view role) const {
+    if (columns.size() == 1) return columns.front();
+    refuse(fmt::format("{} column {}", columns.empty() ? "no" : "more than one", test), role);
+  }
+
+  [[noreturn]] void refuse(std::string_view cause, std::string_view role) const {
+    constexpr std::size_t most_listed = 20;
+    std::string list;
+    for (std::size_t column = 0; column < std::min(names_.size(), most_listed); ++column) {
+      list += fmt::format("{}{} '{}'", column == 0 ? "" : ", ", column + 1,
+                          line_breaks_to_spaces(names_[column]));
+    }
+    throw Error("{}: {}. The columns are {}{}. Choose one, by its name or number, with `{}:` in the recipe",
+                place_, cause, list, names_.size() > most_listed ? " and more" : "", role);
+  }
+
+  std::vector<std::string> names_;
+  std::string place_;
+};
+
+// Columns from 0.
+struct LabelledPlaces {
+  std::size_t text = 0;
+  std::optional<std::size_t> second;
+  std::size_t label = 0;
+};
+
+LabelledPlaces find_places(const ColumnFinder& finder, const LabelledColumns& wanted) {
+  LabelledPlaces places;
+  if (const auto pair = wanted.text.empty() && wanted.second.empty() ? finder.usual_pair() : std::nullopt) {
+    places = {.text = pair->first, .second = pair->second};
+  } else {
+    places.text = finder.find(wanted.text, usual_texts, "text");
+    if (!wanted.second.empty()) places.second = finder.find(wanted.second, {}, "second");
+  }
+  places.label = finder.find(wanted.label, usual_labels, "label");
+  return places;
+}
+
+bool all_numbered(const LabelledColumns& wanted) {
+  return numbered_column(wanted.text) && numbered_column(wanted.label) &&
+         (wanted.second.empty() || numbered_column(wanted.second));
+}
+
+// Titles may stand above it. Without a known name in sight, the first row that could be one is taken, so that
+// the error lists its cells.
+const TableRow& find_named_header(const Table& table, const LabelledColumns& wanted) {
+  constexpr std::size_t most_titles = 10;
+  const auto known = [&](const std::string& cell) {
+    const std::string plain = plain_name(cell);
+    return !plain.empty() && (is_among(cell, usual_texts) || is_among(cell, usual_labels) ||
+                              plain == plain_name(wanted.text) || plain == plain_name(wanted.label));
+  };
+  const auto top = std::span(table.rows).first(std::min(table.rows.size(), most_titles));
+  for (const TableRow& row : top) {
+    if (row.fills_several_cells() && std::ranges::any_of(row.cells, known)) return row;
+  }
+  const auto wide = std::ranges::find_if(top, &TableRow::fills_several_cells);
+  return wide == top.end() ? top.front() : *wide;
+}
+
+// Where columns are numbered, a header shows by a usual name, and by a label that no other row has.
+const TableRow* find_header_by_label(const Table& table, std::size_t text, std::size_t label) {
+  const auto first = std::ranges::find_if(table.rows, &TableRow::fills_several_cells);
+  if (first == table.rows.end()) return nullptr;
+  const std::string_view name = cell_in(*first, label);
+  const auto shares_label = [&](const TableRow& row) {
+    return row.cells != first->cells && cell_in(row, label) == name;
+  };
+  if (std::ranges::any_of(table.rows, shares_label)) return nullptr;
+  if (is_among(name, usual_labels) || is_among(cell_in(*first, text), usual_texts)) return &*first;
+  log::warn("{}, line {}: no other row has the label '{}'. If this is a header, give its columns by name",
+            table.name, first->line, name);
+  return nullptr;
+}
+
+const TableRow* find_labelled_header(const Table& table, const LabelledColumns& wanted) {
+  if (table.keys) return nullptr;
+  if (!all_numbered(wanted)) return &find_named_header(table, wanted);
+  return find_header_by_label(table, *numbered_column(wanted.text), *numbered_column(wanted.label));
+}
+
+LabelledText labelled_row(const Table& table, const TableRow& row, const LabelledPlaces& places,
+                          std::size_t width) {
+  if (row.filled_width() > width) {
+    throw Error(
+        "{}, line {}: this row has {} columns, but the table has {}. If a text holds the separator, put it "
+        "in "
+        "quotation marks (CSV) or replace the tab with a space (TSV)",
+        table.name, row.line, row.filled_width(), width);
+  }
+  const auto filled = [&](std::size_t column, std::string_view role) {
+    if (!is_blank(cell_in(row, column))) return std::string(row.cells[column]);
+    const bool keyed = table.keys && column < table.keys->size();
+    throw Error("{}, line {}: the {} ({}) is missing. Fill it in, or remove the row", table.name, row.line,
+                role,
+                keyed ? fmt::format("\"{}\"", (*table.keys)[column]) : fmt::format("column {}", column + 1));
+  };
+  LabelledText example = {.text = filled(places.text, "text"), .line = row.line};
+  if (places.second) example.second = filled(*places.second, "second text");
+  example.label = trim(filled(places.label, "label"));
+  return example;
+}
+
+}  // namespace
+
+std::vector<LabelledText> read_labelled(const std::filesystem::path& path, const LabelledColumns& columns,
+                                        const std::string& encoding) {
+  const Table table = read_table(path, encoding);
+  if (table.rows.empty()) throw Error("{} is empty. Give it rows with a text and a label", table.name);
+  const TableRow* header = find_labelled_header(table, columns);
+  const TableRow& first = header != nullptr ? *header : table.rows.front();
+  const std::vector<std::string>& names = table.keys ? *table.keys : first.cells;
+  const std::string place = table.keys ? table.name : fmt::format("{}, line {}", table.name, first.line);
+  if (&first != &table.rows.front()) log::info("{} is the header, so the rows above it are left out", place);
+
+  const LabelledPlaces places = find_places({names, place}, columns);
+  if (places.text == places.label || places.second == places.text || places.second == places.label) {
+    throw Error(
+        "{}: one column cannot serve twice. Choose different ones for `text:`, `second:` and `label:`",
+        place);
+  }
+  std::vector<LabelledText> examples;
+  for (const TableRow& row : std::span(table.rows).subspan(&first - table.rows.data())) {
+    // Files that were joined repeat their header.
+    if (header != nullptr && row.cells == header->cells) continue;
+    examples.push_back(labelled_row(table, row, places, names.size()));
+  }
+  if (examples.empty()) throw Error("{} has only a header. Give it rows with a text and a label", table.name);
+  return examples;
+}
+
+}  // namespace tolk
