@@ -13,6 +13,7 @@ const Architectures& architectures() {
   static const Architectures list = {
       TOLK_ARCHITECTURE(transformer_architecture),
       TOLK_ARCHITECTURE(rnn_architecture),
+      TOLK_ARCHITECTURE(bert_architecture),
   };
   return list;
 }

@@ -112,6 +112,10 @@ class RecurrentState : public DecoderState {
     rows_of_memory_ = pick(rows_of_memory_, parents);
   }
 
+  Tensor context() const override {
+    return shape_.context == ContextKind::last ? source_.last_state : context_;
+  }
+
  private:
   using Stack = std::vector<Recurrence>;
 

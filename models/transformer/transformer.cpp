@@ -1,83 +1,35 @@
-// The Transformer of "Attention Is All You Need" (Vaswani et al. 2017).
-#include <fmt/core.h>
-
+// The Transformer of "Attention Is All You Need" (Vaswani et al. 2017). Marian and T5 are settings of it.
 #include <numeric>
-#include <optional>
 
+#include "models/transformer/ends.h"
 #include "nn/architecture.h"
 #include "nn/key_value_cache.h"
-#include "nn/transformer_blocks.h"
-#include "ops/embedding.h"
 #include "ops/rearrange.h"
 
 namespace tolk {
 namespace {
 
-// What encoder and decoder both have around their layers.
-class Ends {
- public:
-  Ends(const Builder& builder, const BlockShape& shape, const Weight& embedding)
-      : embedding_(embedding), dropout_(shape.dropout) {
-    if (shape.norm == NormPlace::pre) final_norm_ = builder.norm("norm", shape.dim);
-  }
-
-  Tensor input(Context& ctx, std::span<const int> ids, std::span<const int> positions) const {
-    const Tensor x = embed(ctx, embedding_, ids);
-    add_sinusoids(ctx, x, positions);
-    return dropout(ctx, x, dropout_);
-  }
-
-  Tensor output(Context& ctx, Tensor x) const { return final_norm_ ? layer_norm(ctx, x, *final_norm_) : x; }
-
- private:
-  const Weight& embedding_;
-  float dropout_;
-  std::optional<Norm> final_norm_;
-};
-
-struct EncoderLayer {
-  MultiHeadAttention self;
-  FeedForward ffn;
-  Residual around_self, around_ffn;
-
-  EncoderLayer(const Builder& builder, const BlockShape& shape)
-      : self(builder / "self", shape, shape.dim),
-        ffn(builder / "ffn", shape),
-        around_self(builder / "self", shape),
-        around_ffn(builder / "ffn", shape) {}
-
-  Tensor operator()(Context& ctx, Tensor x, Visible sentence) const {
-    x = around_self(ctx, x, [&](Tensor z) { return self(ctx, z, self.keys_and_values(ctx, z), sentence); });
-    return around_ffn(ctx, x, [&](Tensor z) { return ffn(ctx, z); });
-  }
-};
-
 class TransformerEncoder : public Encoder {
  public:
-  TransformerEncoder(const Builder& builder, const BlockShape& shape, const Weight& embedding)
-      : ends_(builder, shape, embedding) {
-    for (int i = 0; i < shape.layers; ++i) layers_.emplace_back(builder / "layer" / i, shape);
-  }
+  TransformerEncoder(const Builder& builder, const TransformerShape& shape, const Weight& embedding)
+      : ends_(builder, shape, embedding), layers_(builder, shape) {}
 
   Encoded encode(Context& ctx, const Tokens& source) const override {
     const Sentences& sentences = source.sentences;
-    std::vector<int> positions(sentences.rows());
-    std::vector<int> end_marks(sentences.count());
-    for (int s = 0; s < sentences.count(); ++s) {
-      std::iota(positions.begin() + sentences.begin(s), positions.begin() + sentences.end(s), 0);
-      end_marks[s] = sentences.end(s) - 1;
-    }
+    const std::vector<int> positions = sentences.positions();
     const Visible own_sentence = whole_sentences(ctx, sentences, sentences.owners());
+    std::vector<int> end_marks(sentences.count());
+    for (int s = 0; s < sentences.count(); ++s) end_marks[s] = sentences.end(s) - 1;
 
     Tensor x = ends_.input(ctx, source.ids, positions);
-    for (const EncoderLayer& layer : layers_) x = layer(ctx, x, own_sentence);
+    x = layers_(ctx, x, own_sentence, ends_.position_bias(ctx, positions, own_sentence));
     x = ends_.output(ctx, x);
     return {.states = x, .sentences = sentences, .context = gather(ctx, x, end_marks)};
   }
 
  private:
   Ends ends_;
-  std::vector<EncoderLayer> layers_;
+  EncoderLayers layers_;
 };
 
 struct DecoderLayer {
@@ -85,9 +37,9 @@ struct DecoderLayer {
   FeedForward ffn;
   Residual around_self, around_cross, around_ffn;
 
-  DecoderLayer(const Builder& builder, const BlockShape& shape, int source_dim)
-      : self(builder / "self", shape, shape.dim),
-        cross(builder / "cross", shape, source_dim),
+  DecoderLayer(const Builder& builder, const BlockShape& shape, int source_dim, int layer)
+      : self(builder / "self", shape, shape.dim, {AttentionRole::decoder_self, layer}),
+        cross(builder / "cross", shape, source_dim, {AttentionRole::cross, layer}),
         ffn(builder / "ffn", shape),
         around_self(builder / "self", shape),
         around_cross(builder / "cross", shape),
@@ -111,12 +63,14 @@ class TransformerState : public DecoderState {
   Tensor advance(Context& ctx, const Tokens& tokens) override {
     const KeyValueCache::NewTokens next = cache_.extend(ctx, tokens.sentences);
     const Visible source = whole_sentences(ctx, source_, pick(sentence_of_, tokens.sentences.owners()));
+    const Tensor bias = ends_.position_bias(ctx, next.positions, next.visible);
 
     Tensor x = ends_.input(ctx, tokens.ids, next.positions);
     for (int i = 0; i < std::ssize(layers_); ++i) {
       const DecoderLayer& layer = layers_[i];
       x = layer.around_self(ctx, x, [&](Tensor z) {
-        return layer.self(ctx, z, cache_.append(ctx, i, layer.self.keys_and_values(ctx, z)), next.visible);
+        const Tensor so_far = cache_.append(ctx, i, layer.self.keys_and_values(ctx, z));
+        return layer.self(ctx, z, so_far, next.visible, bias);
       });
       x = layer.around_cross(ctx, x,
                              [&](Tensor z) { return layer.cross(ctx, z, source_memory_[i], source); });
@@ -141,9 +95,10 @@ class TransformerState : public DecoderState {
 
 class TransformerDecoder : public Decoder {
  public:
-  TransformerDecoder(const Builder& builder, const BlockShape& shape, const Weight& embedding, int source_dim)
+  TransformerDecoder(const Builder& builder, const TransformerShape& shape, const Weight& embedding,
+                     int source_dim)
       : ends_(builder, shape, embedding) {
-    for (int i = 0; i < shape.layers; ++i) layers_.emplace_back(builder / "layer" / i, shape, source_dim);
+    for (int i = 0; i < shape.layers; ++i) layers_.emplace_back(builder / "layer" / i, shape, source_dim, i);
   }
 
   std::unique_ptr<DecoderState> start(Context& ctx, const Encoded& source) const override {
@@ -155,31 +110,36 @@ class TransformerDecoder : public Decoder {
   std::vector<DecoderLayer> layers_;
 };
 
-BlockShape read_block_shape(Section& keys, float dropout) {
-  BlockShape shape{.dropout = dropout};
-  shape.layers = keys.integer("layers", shape.layers, layer_range);
-  shape.dim = keys.integer("dim", shape.dim, width_range);
-  shape.ffn = keys.integer("ffn", 2 * shape.dim, {1, 4 * width_range.max});
-  shape.heads = keys.integer("heads", shape.heads, {1, width_range.max});
+TransformerShape read_transformer_shape(Section& keys, float dropout, bool sees_ahead) {
+  TransformerShape shape{read_block_shape(keys, dropout, {})};
   shape.norm = keys.choice("norm", {"pre", "post"}, shape.norm);
-  if (shape.dim % shape.heads != 0) {
-    keys.refuse(
-        keys.has("heads") ? "heads" : "dim",
-        fmt::format("{} is {}, which cannot be split evenly among {} = {}. Make dim a multiple of heads",
-                    keys.name("dim"), shape.dim, keys.name("heads"), shape.heads));
+  shape.norm_type = keys.choice("norm_type", {"layer", "rms"}, shape.norm_type);
+  shape.gated = keys.flag("gated", shape.gated);
+  shape.biases = keys.flag("biases", shape.biases);
+  shape.scale_attention = keys.flag("scale_attention", shape.scale_attention);
+  shape.scale_embedding = keys.flag("scale_embedding", shape.scale_embedding);
+  if (keys.choice("positions", {"sinusoidal", "relative"}, 0) == 1) {
+    DistanceBuckets buckets{.both_sides = sees_ahead};
+    buckets.count = keys.integer("position_buckets", buckets.count, {4, 128});
+    buckets.max_distance =
+        keys.integer("position_distance", buckets.max_distance, {.min = buckets.count / 2.0 + 1});
+    shape.relative_positions = buckets;
   }
   return shape;
 }
 
 EncoderPlan read_transformer_encoder(Section& keys, float dropout) {
-  const BlockShape shape = read_block_shape(keys, dropout);
+  const TransformerShape shape = read_transformer_shape(keys, dropout, true);
   return {.dim = shape.dim, .build = [=](const Builder& builder, const Weight& embedding) {
             return std::make_unique<TransformerEncoder>(builder, shape, embedding);
           }};
 }
 
 DecoderPlan read_transformer_decoder(Section& keys, float dropout, const EncoderPlan& encoder) {
-  const BlockShape shape = read_block_shape(keys, dropout);
+  TransformerShape shape = read_transformer_shape(keys, dropout, false);
+  // A post-norm Transformer can be exported as a Marian model, whose decoder starts so.
+  shape.zero_start = keys.flag("zero_start", shape.norm == NormPlace::post);
+  shape.scale_output = keys.flag("scale_output", shape.scale_output);
   return {.dim = shape.dim,
           .build = [=, source_dim = encoder.dim](const Builder& builder, const Weight& embedding) {
             return std::make_unique<TransformerDecoder>(builder, shape, embedding, source_dim);

@@ -27,6 +27,12 @@ void add(Matrix y, Matrix x, float scale) {
   }
 }
 
+void add_product(Matrix y, Matrix a, Matrix b) {
+  for (int i = 0; i < y.rows; ++i) {
+    for_vectors(y.cols, [=](auto at) HWY_ATTR { at.add(y[i], at.load(a[i]) * at.load(b[i])); });
+  }
+}
+
 void add_column_sums(float* sums, Matrix x) {
   int i = 0;
   for (; i + 4 <= x.rows; i += 4) {
@@ -93,6 +99,7 @@ namespace tolk::kernel {
 HWY_EXPORT(fill);
 HWY_EXPORT(copy);
 HWY_EXPORT(add);
+HWY_EXPORT(add_product);
 HWY_EXPORT(add_column_sums);
 HWY_EXPORT(tanh_in_place);
 HWY_EXPORT(relu_backward);
@@ -104,6 +111,8 @@ void fill(Matrix y, float value) { HWY_DYNAMIC_DISPATCH(fill)(y, value); }
 void copy(Matrix y, Matrix x) { HWY_DYNAMIC_DISPATCH(copy)(y, x); }
 
 void add(Matrix y, Matrix x, float scale) { HWY_DYNAMIC_DISPATCH(add)(y, x, scale); }
+
+void add_product(Matrix y, Matrix a, Matrix b) { HWY_DYNAMIC_DISPATCH(add_product)(y, a, b); }
 
 void add_column_sums(float* sums, Matrix x) { HWY_DYNAMIC_DISPATCH(add_column_sums)(sums, x); }
 

@@ -12,6 +12,9 @@ void copy(Matrix y, Matrix x);
 // y += scale · x
 void add(Matrix y, Matrix x, float scale = 1);
 
+// y += a ⊙ b
+void add_product(Matrix y, Matrix a, Matrix b);
+
 // sums += the sum of the rows of x
 void add_column_sums(float* sums, Matrix x);
 

@@ -17,7 +17,7 @@ void layer_norm(NormArrays values, Matrix moments, float epsilon) {
     const float* x = values.x[i];
     Vector sum = all(0);
     for_vectors(dim, [&](auto at) HWY_ATTR { sum = sum + at.load(x); });
-    const float mean = sum_of(sum) / dim;
+    const float mean = values.bias ? sum_of(sum) / dim : 0;
 
     Vector squares = all(0);
     for_vectors(dim, [&](auto at) HWY_ATTR {
@@ -28,7 +28,8 @@ void layer_norm(NormArrays values, Matrix moments, float epsilon) {
 
     for_vectors(dim, [=](auto at) HWY_ATTR {
       const Vector normal = (at.load(x) - all(mean)) * all(scale);
-      at.store(values.y[i], hn::MulAdd(normal, at.load(values.gain), at.load(values.bias)));
+      at.store(values.y[i],
+               hn::MulAdd(normal, at.load(values.gain), values.bias ? at.load(values.bias) : all(0)));
     });
     moments[i][0] = mean;
     moments[i][1] = scale;
@@ -52,10 +53,10 @@ void layer_norm_backward(NormArrays values, Matrix moments, NormArrays gradients
       sum = sum + d_normal;
       product = product + d_normal * normal;
       at.add(gradients.gain, at.load(dy) * normal);
-      at.add(gradients.bias, at.load(dy));
+      if (values.bias) at.add(gradients.bias, at.load(dy));
     });
 
-    const Vector mean_sum = all(sum_of(sum) / dim);
+    const Vector mean_sum = all(values.bias ? sum_of(sum) / dim : 0);
     const Vector mean_product = all(sum_of(product) / dim);
     for_vectors(dim, [=](auto at) HWY_ATTR {
       const Vector normal = (at.load(x) - mean) * scale;

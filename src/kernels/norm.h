@@ -9,7 +9,7 @@ struct NormArrays {
   Matrix x;
   Matrix y;
   float* gain = nullptr;
-  float* bias = nullptr;
+  float* bias = nullptr;  // with none it is an RMS norm, which takes the mean to be 0
 };
 
 // `moments` is [rows, 2]: it receives each row's mean and 1 / deviation.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <memory>
 #include <span>
 #include <string>
@@ -42,6 +43,9 @@ class DecoderState {
 
   // From now on, hypothesis i continues the one that was parents[i]. Any may be dropped or repeated.
   virtual void select(std::span<const int> parents) = 0;
+
+  // The context vector that it started from, a row for each source sentence. Not every decoder has one.
+  virtual Tensor context() const { return {}; }
 };
 
 class Decoder {
@@ -60,6 +64,9 @@ inline constexpr Range width_range{1, 16384};
 struct EncoderPlan {
   int dim = 0;
   std::string last_state;  // what Encoded::last_state holds, in words; equal words mean an equal layout
+  int max_tokens = std::numeric_limits<int>::max();  // in a sentence, marks included
+  Activation activation = Activation::gelu;  // these two are for a head that predicts words from its states
+  float norm_epsilon = 1e-12F;
   std::function<std::unique_ptr<Encoder>(const Builder& builder, const Weight& embedding)> build;
 };
 

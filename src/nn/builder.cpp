@@ -19,8 +19,13 @@ Affine Builder::affine(std::string_view part, int in, int out, float gain, Init 
   return {without_bias(part, in, out, gain).weight, &(*this / part).weight("bias", 1, out, bias)};
 }
 
-Norm Builder::norm(std::string_view part, int dim) const {
-  return {&(*this / part).weight("gain", 1, dim, {.mean = 1}), &(*this / part).weight("bias", 1, dim, {})};
+const Weight& Builder::table(std::string_view part, int ids, int dim) const {
+  return weight(part, ids, dim, {.deviation = 1 / std::sqrt(static_cast<float>(dim))});
+}
+
+Norm Builder::norm(std::string_view part, int dim, float epsilon, bool centred) const {
+  return {&(*this / part).weight("gain", 1, dim, {.mean = 1}),
+          centred ? &(*this / part).weight("bias", 1, dim, {}) : nullptr, epsilon};
 }
 
 }  // namespace tolk

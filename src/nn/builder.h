@@ -25,7 +25,11 @@ class Builder {
   Affine affine(std::string_view part, int in, int out, float gain = 1, Init bias = {}) const;
   Affine without_bias(std::string_view part, int in, int out, float gain = 1) const;
 
-  Norm norm(std::string_view part, int dim) const;
+  // An embedding: a vector of about unit length for each id.
+  const Weight& table(std::string_view part, int ids, int dim) const;
+
+  // One that is not centred is an RMS norm.
+  Norm norm(std::string_view part, int dim, float epsilon, bool centred = true) const;
 
  private:
   std::string name(std::string_view part) const { return prefix_ + std::string(part); }

@@ -1,7 +1,5 @@
 #include "nn/model.h"
 
-#include <cmath>
-
 namespace tolk {
 
 void PairBatch::add(std::span<const int> source_ids, std::span<const int> target_ids, int start_id) {
@@ -12,25 +10,27 @@ void PairBatch::add(std::span<const int> source_ids, std::span<const int> target
   target_input.sentences.add(static_cast<int>(target_ids.size()));
 }
 
-Model::Model(const ModelPlan& plan, int source_vocabulary, int target_vocabulary) {
+Model::Model(const ModelPlan& plan, int source_vocabulary, int target_vocabulary)
+    : max_source_tokens_(plan.encoder.max_tokens) {
   const Builder builder(parameters_);
-  auto table = [&](std::string_view name, int size, int dim) -> const Weight& {
-    return builder.weight(name, size, dim, {.deviation = 1 / std::sqrt(static_cast<float>(dim))});
-  };
-  const Weight& target = table("target_embedding", target_vocabulary, plan.decoder.dim);
-  const Weight& source =
-      plan.tying == Tying::all ? target : table("source_embedding", source_vocabulary, plan.encoder.dim);
-  output_.weight =
-      plan.tying == Tying::none ? &table("output", target_vocabulary, plan.decoder.dim) : &target;
+  const Weight& target = builder.table("target_embedding", target_vocabulary, plan.decoder.dim);
+  const bool one_input = plan.tying == Tying::all || plan.tying == Tying::inputs;
+  const bool own_output = plan.tying == Tying::none || plan.tying == Tying::inputs;
+  source_embedding_ =
+      one_input ? &target : &builder.table("source_embedding", source_vocabulary, plan.encoder.dim);
+  output_.weight = own_output ? &builder.table("output", target_vocabulary, plan.decoder.dim) : &target;
   parameters_.use_in_products(*output_.weight);
+  if (plan.output_bias) output_.bias = &builder.weight("output_bias", 1, target_vocabulary, {});
 
-  encoder_ = plan.encoder.build(builder / "encoder", source);
+  encoder_ = plan.encoder.build(builder / "encoder", *source_embedding_);
   decoder_ = plan.decoder.build(builder / "decoder", target);
   parameters_.allocate();
 }
 
 std::unique_ptr<DecoderState> Model::start(Context& ctx, const Tokens& source) const {
-  return decoder_->start(ctx, encoder_->encode(ctx, source));
+  const Encoded encoded = encoder_->encode(ctx, source);
+  if (ctx.training() && source_embedding_->frozen && parameters_.all_frozen("encoder")) ctx.forget_tape();
+  return decoder_->start(ctx, encoded);
 }
 
 Matrix Model::logits(Context& ctx, Tensor hidden) const { return linear(ctx, hidden, output_); }

@@ -10,13 +10,16 @@
 
 namespace tolk {
 
-// Which tables are one and the same: none, the target embedding and the output, or the source's as well.
-enum class Tying { none, target, all };
+// Which tables are one and the same: none, the target embedding and the output, all three, or the two
+// embeddings.
+enum class Tying { none, target, all, inputs };
 
 struct ModelPlan {
   EncoderPlan encoder;
   DecoderPlan decoder;
   Tying tying = Tying::target;
+  bool output_bias = false;
+  float dropout = 0;
   std::string yaml;  // the keys that were read, defaults included; reading them again gives this plan
 };
 
@@ -44,6 +47,9 @@ class Model {
   const Parameters& parameters() const { return parameters_; }
   int target_vocabulary() const { return output_.out(); }
 
+  // The longest source that it can read, marks included.
+  int max_source_tokens() const { return max_source_tokens_; }
+
   // Encodes the source. The state holds arena memory, so it must end before the enclosing Scope.
   std::unique_ptr<DecoderState> start(Context& ctx, const Tokens& source) const;
 
@@ -58,6 +64,8 @@ class Model {
 
  private:
   Parameters parameters_;
+  int max_source_tokens_;
+  const Weight* source_embedding_;
   std::unique_ptr<Encoder> encoder_;
   std::unique_ptr<Decoder> decoder_;
   Affine output_;

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "nn/encoder_model.h"
 #include "nn/model.h"
 
 namespace tolk {
@@ -20,36 +21,43 @@ const Reader& reader_for(Section& keys, const Architectures& architectures, Read
 
 Tying read_tying(Section& keys, const ModelPlan& plan, bool shared_vocabulary) {
   const bool same_width = plan.encoder.dim == plan.decoder.dim;
-  const Tying tying = keys.choice("tie_embeddings", {"none", "target", "all"},
+  const Tying tying = keys.choice("tie_embeddings", {"none", "target", "all", "inputs"},
                                   shared_vocabulary && same_width ? Tying::all : Tying::target);
-  if (tying == Tying::all && !shared_vocabulary) {
+  if (tying != Tying::all && tying != Tying::inputs) return tying;
+  const char* word = tying == Tying::all ? "all" : "inputs";
+  if (!shared_vocabulary) {
     keys.refuse("tie_embeddings",
-                fmt::format("{} is all, but each language has its own vocabulary. Set it to target, or set "
+                fmt::format("{} is {}, but each language has its own vocabulary. Set it to target, or set "
                             "vocabulary.shared to true",
-                            keys.name("tie_embeddings")));
+                            keys.name("tie_embeddings"), word));
   }
-  if (tying == Tying::all && !same_width) {
-    keys.refuse(
-        "tie_embeddings",
-        fmt::format("{} is all, but {} is {} and {} is {}. Set it to target, or make the widths equal",
-                    keys.name("tie_embeddings"), keys.name("encoder.dim"), plan.encoder.dim,
-                    keys.name("decoder.dim"), plan.decoder.dim));
+  if (!same_width) {
+    keys.refuse("tie_embeddings",
+                fmt::format("{} is {}, but {} is {} and {} is {}. Set it to target, or make the widths equal",
+                            keys.name("tie_embeddings"), word, keys.name("encoder.dim"), plan.encoder.dim,
+                            keys.name("decoder.dim"), plan.decoder.dim));
   }
   return tying;
 }
 
 }  // namespace
 
-ModelPlan read_model_plan(Section keys, const Architectures& architectures, bool shared_vocabulary) {
-  const auto dropout = static_cast<float>(keys.number("dropout", 0.1, {0, 0.9}));
-  Section encoder = keys.section("encoder");
-  Section decoder = keys.section("decoder");
-
+ModelPlan read_encoder_model_plan(Section keys, const Architectures& architectures) {
   ModelPlan plan;
-  plan.encoder = reader_for(encoder, architectures, &Architecture::read_encoder)(encoder, dropout);
+  plan.dropout = static_cast<float>(keys.number("dropout", 0.1, {0, 0.9}));
+  Section encoder = keys.section("encoder");
+  plan.encoder = reader_for(encoder, architectures, &Architecture::read_encoder)(encoder, plan.dropout);
+  plan.yaml = keys.resolved();
+  return plan;
+}
+
+ModelPlan read_model_plan(Section keys, const Architectures& architectures, bool shared_vocabulary) {
+  ModelPlan plan = read_encoder_model_plan(keys, architectures);
+  Section decoder = keys.section("decoder");
   plan.decoder =
-      reader_for(decoder, architectures, &Architecture::read_decoder)(decoder, dropout, plan.encoder);
+      reader_for(decoder, architectures, &Architecture::read_decoder)(decoder, plan.dropout, plan.encoder);
   plan.tying = read_tying(keys, plan, shared_vocabulary);
+  plan.output_bias = keys.flag("output_bias", false);
   plan.yaml = keys.resolved();
   return plan;
 }

@@ -10,7 +10,9 @@
 namespace tolk {
 namespace {
 
-std::size_t size_of(const Weight& weight) { return static_cast<std::size_t>(weight.rows()) * weight.cols(); }
+bool lies_in(const Weight& weight, std::string_view part) {
+  return weight.name == part || (weight.name.starts_with(part) && weight.name[part.size()] == '.');
+}
 
 }  // namespace
 
@@ -27,13 +29,12 @@ void Parameters::allocate() {
   std::size_t total = 0;
   for (Weight& weight : weights_) {
     weight.offset = total;
-    total += (size_of(weight) + cache_line_floats - 1) / cache_line_floats * cache_line_floats;
+    total += (weight.size() + cache_line_floats - 1) / cache_line_floats * cache_line_floats;
   }
   values_.assign(total, 0.0F);
   for (Weight& weight : weights_) weight.values.data = &values_[weight.offset];
   // The largest go first, so that the threads of pack() finish together.
-  std::ranges::stable_sort(factors_,
-                           [](const Weight* a, const Weight* b) { return size_of(*a) > size_of(*b); });
+  std::ranges::stable_sort(factors_, [](const Weight* a, const Weight* b) { return a->size() > b->size(); });
 }
 
 void Parameters::initialise(Random random) {
@@ -41,12 +42,25 @@ void Parameters::initialise(Random random) {
     const Weight& weight = weights_[index];
     const Init& init = inits_[index];
     const Random noise = random.fork(index);
-    for (std::size_t i = 0; i < size_of(weight); ++i) {
+    for (std::size_t i = 0; i < weight.size(); ++i) {
       const auto col = static_cast<int>(i % weight.cols());
       const float mean = col >= init.first_col && col < init.end_col ? init.mean : 0;
       weight.values.data[i] = mean + init.deviation * noise.normal(i);
     }
   }
+}
+
+bool Parameters::freeze(std::string_view part) {
+  bool found = false;
+  for (Weight& weight : weights_) {
+    if (lies_in(weight, part)) found = weight.frozen = true;
+  }
+  return found;
+}
+
+bool Parameters::all_frozen(std::string_view part) const {
+  return std::ranges::all_of(weights_,
+                             [&](const Weight& weight) { return weight.frozen || !lies_in(weight, part); });
 }
 
 void Parameters::pack(Use use, int threads) {
@@ -55,18 +69,22 @@ void Parameters::pack(Use use, int threads) {
   run_workers(threads, [&](int /*worker*/) {
     for (std::size_t job = next++; job < layouts * factors_.size(); job = next++) {
       Weight& weight = *factors_[job / layouts];
-      if (job % layouts == 0) {
-        kernel::pack_transposed(weight.forward, weight.values);
-      } else {
-        kernel::pack(weight.backward, weight.values);
-      }
+      const bool forward = job % layouts == 0;
+      Packed& packed = forward ? weight.forward : weight.backward;
+      if (weight.frozen && !packed.empty()) continue;
+      (forward ? kernel::pack_transposed : kernel::pack)(packed, weight.values);
     }
   });
 }
 
+const Weight* Parameters::find(std::string_view name) const {
+  const auto found = std::ranges::find(weights_, name, &Weight::name);
+  return found == weights_.end() ? nullptr : &*found;
+}
+
 std::size_t Parameters::count() const {
   std::size_t total = 0;
-  for (const Weight& weight : weights_) total += size_of(weight);
+  for (const Weight& weight : weights_) total += weight.size();
   return total;
 }
 

@@ -5,6 +5,7 @@
 #include <limits>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/random.h"
@@ -41,12 +42,20 @@ class Parameters {
   void allocate();
   void initialise(Random random);
 
+  // A part is a weight, or all those whose names go on from it after a dot, such as "encoder.layer.0".
+  // Returns whether there is such a part. Its values must not change once it has been packed.
+  bool freeze(std::string_view part);
+  bool all_frozen(std::string_view part) const;
+
   // Must follow every change of the values, before the model runs again.
   void pack(Use use, int threads = 1);
 
   std::span<float> values() { return values_; }
   std::span<const float> values() const { return values_; }
   const std::deque<Weight>& weights() const { return weights_; }
+
+  // Null if there is none of that name.
+  const Weight* find(std::string_view name) const;
 
   // The number of learned values, without the gaps.
   std::size_t count() const;

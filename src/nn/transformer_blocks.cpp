@@ -1,6 +1,14 @@
 #include "nn/transformer_blocks.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
 #include <cmath>
+
+#include "kernels/elementwise.h"
+#include "nn/architecture.h"
+#include "ops/arithmetic.h"
 
 namespace tolk {
 namespace {
@@ -10,23 +18,104 @@ constexpr float inner_gain = 0.7F;
 // Whatever the depth, all sublayers together start by adding less to the residual stream than it holds.
 float outer_gain(const BlockShape& shape) { return 1 / std::sqrt(2.0F * shape.layers); }
 
+Affine projection(const Builder& builder, const BlockShape& shape, std::string_view name, int in, int out,
+                  float gain) {
+  return shape.biases ? builder.affine(name, in, out, gain) : builder.without_bias(name, in, out, gain);
+}
+
+Activation read_activation(Section& keys, Activation fallback) {
+  constexpr std::array kinds = {Activation::relu, Activation::gelu, Activation::gelu_tanh, Activation::swish};
+  const auto usual = static_cast<int>(std::ranges::find(kinds, fallback) - kinds.begin());
+  return kinds.at(keys.choice("activation", {"relu", "gelu", "gelu_tanh", "swish"}, usual));
+}
+
+int read_head_dim(Section& keys, const BlockShape& shape) {
+  if (!keys.is_word("head_dim", "auto", true)) return keys.integer("head_dim", 0, {1, 1024});
+  if (shape.dim % shape.heads != 0) {
+    keys.refuse(
+        keys.has("heads") ? "heads" : "dim",
+        fmt::format("{} is {}, which cannot be split evenly among {} = {}. Make dim a multiple of heads",
+                    keys.name("dim"), shape.dim, keys.name("heads"), shape.heads));
+  }
+  return shape.dim / shape.heads;
+}
+
 }  // namespace
 
-MultiHeadAttention::MultiHeadAttention(const Builder& builder, const BlockShape& shape, int memory_dim)
-    : query_(builder.affine("query", shape.dim, shape.dim, inner_gain)),
-      key_value_(builder.affine("key_value", memory_dim, 2 * shape.dim, inner_gain)),
-      out_(builder.affine("out", shape.dim, shape.dim, outer_gain(shape))),
-      heads_(shape.heads) {}
+BlockShape read_block_shape(Section& keys, float dropout, const BlockDefaults& defaults) {
+  BlockShape shape{.dropout = dropout};
+  shape.layers = keys.integer("layers", shape.layers, layer_range);
+  shape.dim = keys.integer("dim", shape.dim, width_range);
+  shape.ffn = keys.integer("ffn", defaults.widening * shape.dim, {1, 4 * width_range.max});
+  shape.heads = keys.integer("heads", shape.heads, {1, width_range.max});
+  shape.head_dim = read_head_dim(keys, shape);
+  shape.activation = read_activation(keys, defaults.activation);
+  shape.norm_epsilon = static_cast<float>(keys.number("norm_epsilon", defaults.norm_epsilon, {1e-20, 1}));
+  return shape;
+}
 
-Tensor MultiHeadAttention::operator()(Context& ctx, Tensor x, Tensor keys_and_values, Visible visible) const {
+Norm block_norm(const Builder& builder, const BlockShape& shape) {
+  return builder.norm("norm", shape.dim, shape.norm_epsilon, shape.norm_type == NormType::layer);
+}
+
+MultiHeadAttention::MultiHeadAttention(const Builder& builder, const BlockShape& shape, int memory_dim,
+                                       AttentionPlace place)
+    : heads_(shape.heads), place_(place) {
+  const int inner = shape.heads * shape.head_dim;
+  const float usual_scale = std::sqrt(1.0F / shape.head_dim);
+  scale_ = shape.scale_attention ? usual_scale : 1;
+  // Scores that are not scaled start just as small, through smaller queries.
+  query_ = projection(builder, shape, "query", shape.dim, inner, inner_gain * (usual_scale / scale_));
+  key_value_ = projection(builder, shape, "key_value", memory_dim, 2 * inner, inner_gain);
+  out_ = projection(builder, shape, "out", inner, shape.dim, outer_gain(shape));
+}
+
+Tensor MultiHeadAttention::operator()(Context& ctx, Tensor x, Tensor keys_and_values, Visible visible,
+                                      Tensor bias) const {
   const Tensor q = linear(ctx, x, query_);
   const auto [k, v] = split<2>(keys_and_values);
-  const float scale = std::sqrt(static_cast<float>(heads_) / q.cols);
-  return linear(ctx, attention(ctx, q, k, v, visible, {.heads = heads_, .scale = scale}), out_);
+  const AttentionOptions options{.heads = heads_, .scale = scale_, .bias = bias, .place = place_};
+  return linear(ctx, attention(ctx, q, k, v, visible, options), out_);
 }
 
 FeedForward::FeedForward(const Builder& builder, const BlockShape& shape)
-    : up_(builder.affine("up", shape.dim, shape.ffn, inner_gain)),
-      down_(builder.affine("down", shape.ffn, shape.dim, outer_gain(shape))) {}
+    : up_(projection(builder, shape, "up", shape.dim, shape.ffn, inner_gain)),
+      gate_(shape.gated ? projection(builder, shape, "gate", shape.dim, shape.ffn, 1) : Affine{}),
+      down_(projection(builder, shape, "down", shape.ffn, shape.dim, outer_gain(shape))),
+      activation_(shape.activation) {}
+
+Tensor FeedForward::operator()(Context& ctx, Tensor x) const {
+  Tensor hidden = linear(ctx, x, up_, activation_);
+  if (gate_.weight) hidden = multiply(ctx, hidden, linear(ctx, x, gate_));
+  return linear(ctx, hidden, down_);
+}
+
+EncoderLayers::EncoderLayers(const Builder& builder, const BlockShape& shape) {
+  for (int i = 0; i < shape.layers; ++i) {
+    const Builder layer = builder / "layer" / i;
+    layers_.push_back({.self = {layer / "self", shape, shape.dim, {AttentionRole::encoder_self, i}},
+                       .ffn = {layer / "ffn", shape},
+                       .around_self = {layer / "self", shape},
+                       .around_ffn = {layer / "ffn", shape}});
+  }
+}
+
+Tensor EncoderLayers::Layer::operator()(Context& ctx, Tensor x, Visible sentence, Tensor bias) const {
+  x = around_self(ctx, x,
+                  [&](Tensor z) { return self(ctx, z, self.keys_and_values(ctx, z), sentence, bias); });
+  return around_ffn(ctx, x, [&](Tensor z) { return ffn(ctx, z); });
+}
+
+Tensor EncoderLayers::operator()(Context& ctx, Tensor x, Visible sentence, Tensor bias) const {
+  for (const Layer& layer : layers_) {
+    if (ctx.training()) {
+      x = layer(ctx, x, sentence, bias);
+    } else {
+      const Worker::Scope scope(ctx);  // so that all layers work in the same memory
+      kernel::copy(x, layer(ctx, x, sentence, bias));
+    }
+  }
+  return x;
+}
 
 }  // namespace tolk

@@ -1,28 +1,53 @@
 #pragma once
 
+#include <vector>
+
+#include "base/section.h"
 #include "nn/builder.h"
 #include "ops/attention.h"
 #include "ops/dropout.h"
 
-// The sublayers of Vaswani et al. (2017), for every architecture that is made of them.
+// The sublayers of Vaswani et al. (2017), for every architecture that is made of them. BERT, Marian and T5
+// are settings of BlockShape.
 namespace tolk {
 
 enum class NormPlace { pre, post };
+enum class NormType { layer, rms };
 
 struct BlockShape {
   int layers = 4;
   int dim = 128;
   int ffn = 256;
   int heads = 4;
+  int head_dim = 32;
   NormPlace norm = NormPlace::pre;
+  NormType norm_type = NormType::layer;
+  float norm_epsilon = 1e-5F;
+  Activation activation = Activation::relu;
+  bool gated = false;
+  bool biases = true;
+  bool scale_attention = true;
   float dropout = 0;
 };
+
+// What an architecture has unless a recipe says otherwise.
+struct BlockDefaults {
+  int widening = 2;  // ffn / dim
+  Activation activation = Activation::relu;
+  double norm_epsilon = 1e-5;
+};
+
+// Reads the keys that all such architectures have.
+BlockShape read_block_shape(Section& keys, float dropout, const BlockDefaults& defaults);
+
+// Declares the weights of a norm of the shape's kind, under the name "norm".
+Norm block_norm(const Builder& builder, const BlockShape& shape);
 
 // The connection around a sublayer f.
 class Residual {
  public:
   Residual(const Builder& builder, const BlockShape& shape)
-      : norm_(builder.norm("norm", shape.dim)), place_(shape.norm), dropout_(shape.dropout) {}
+      : norm_(block_norm(builder, shape)), place_(shape.norm), dropout_(shape.dropout) {}
 
   // pre-norm:   x + Dropout(f(LN(x)))
   // post-norm:  LN(x + Dropout(f(x)))
@@ -38,32 +63,53 @@ class Residual {
   float dropout_;
 };
 
-// MultiHead(Q, K, V) = Concat(softmax(Q_h K_hᵀ / √d_k) V_h) W_O
+// MultiHead(Q, K, V) = Concat(softmax(Q_h K_hᵀ / √d_k + bias) V_h) W_O
 class MultiHeadAttention {
  public:
-  MultiHeadAttention(const Builder& builder, const BlockShape& shape, int memory_dim);
+  MultiHeadAttention(const Builder& builder, const BlockShape& shape, int memory_dim, AttentionPlace place);
 
   // The keys and values of `memory`, side by side. They are apart from the rest so that they can be kept.
   Tensor keys_and_values(Context& ctx, Tensor memory) const { return linear(ctx, memory, key_value_); }
 
-  Tensor operator()(Context& ctx, Tensor x, Tensor keys_and_values, Visible visible) const;
+  Tensor operator()(Context& ctx, Tensor x, Tensor keys_and_values, Visible visible, Tensor bias = {}) const;
 
  private:
   Affine query_, key_value_, out_;
   int heads_;
+  float scale_;
+  AttentionPlace place_;
 };
 
-// FFN(x) = max(0, x W₁ + b₁) W₂ + b₂
+// FFN(x) = f(x W₁ + b₁) W₂ + b₂, or gated (Shazeer 2020): (f(x W₁ + b₁) ⊙ (x V + c)) W₂ + b₂
 class FeedForward {
  public:
   FeedForward(const Builder& builder, const BlockShape& shape);
 
-  Tensor operator()(Context& ctx, Tensor x) const {
-    return linear(ctx, linear(ctx, x, up_, Activation::relu), down_);
-  }
+  Tensor operator()(Context& ctx, Tensor x) const;
 
  private:
-  Affine up_, down_;
+  Affine up_, gate_, down_;
+  Activation activation_;
+};
+
+// An encoder's layers: self-attention, then a feed-forward network.
+class EncoderLayers {
+ public:
+  EncoderLayers(const Builder& builder, const BlockShape& shape);
+
+  // Outside training, the result takes the place of x.
+  Tensor operator()(Context& ctx, Tensor x, Visible sentence, Tensor bias = {}) const;
+
+ private:
+  struct Layer {
+    MultiHeadAttention self;
+    FeedForward ffn;
+    Residual around_self, around_ffn;
+
+    Tensor operator()(Context& ctx, Tensor x, Visible sentence, Tensor bias) const;
+  };
+
+  std::vector<Layer> layers_;
 };
 
 }  // namespace tolk

@@ -6,13 +6,20 @@
 namespace tolk {
 namespace {
 
+void record_weights(AttentionWeights& record, Matrix weights, Visible visible, int heads) {
+  record.resize(heads);
+  for (int row = 0; row < weights.rows; ++row) {
+    record[row % heads].emplace_back(weights[row], weights[row] + visible[row / heads].size());
+  }
+}
+
+}  // namespace
+
 int most_visible(Visible visible) {
   std::size_t most = 0;
   for (const std::span<const int> rows : visible) most = std::max(most, rows.size());
   return static_cast<int>(most);
 }
-
-}  // namespace
 
 Visible whole_sentences(Context& ctx, const Sentences& keys, std::span<const int> sentence_of) {
   const std::span<int> rows = ctx.array<int>(keys.rows());
@@ -31,12 +38,13 @@ Tensor attention(Context& ctx, Tensor q, Tensor k, Tensor v, Visible visible,
   const kernel::AttentionShape shape{visible, options.heads, options.scale};
 
   // When nobody needs the weights, all queries take turns in one row.
-  const bool keep = ctx.training() || options.weights != nullptr;
+  const bool keep = ctx.training() || ctx.attention_record != nullptr;
   const int rows = out.rows * options.heads;
   Matrix weights = ctx.scratch(keep ? rows : 1, kernel::attention_weight_cols(most_visible(visible)));
   if (!keep) weights = {weights.data, rows, weights.cols, 0};
   kernel::attention(values, shape, weights);
-  if (options.weights) *options.weights = weights;
+  if (ctx.attention_record)
+    record_weights((*ctx.attention_record)[options.place], weights, visible, options.heads);
 
   ctx.on_backward([=, bias = options.bias](Context& ctx) {
     const kernel::AttentionArrays gradients{ctx.grad(q), ctx.grad(k), ctx.grad(v), ctx.grad(bias),

@@ -15,11 +15,14 @@ using Visible = kernel::Visible;
 // Query i sees all of sentence sentence_of[i].
 Visible whole_sentences(Context& ctx, const Sentences& keys, std::span<const int> sentence_of);
 
+// The most keys that any query sees, which is how wide a bias must be.
+int most_visible(Visible visible);
+
 struct AttentionOptions {
   int heads = 1;
   float scale = 1;
-  Tensor bias;  // added to the scores: row (query · heads + head), a column for each visible key
-  Matrix* weights = nullptr;  // receives the softmax, laid out like the bias
+  Tensor bias;           // added to the scores: row (query · heads + head), a column for each visible key
+  AttentionPlace place;  // for Context::attention_record
 };
 
 // softmax(scale · q kᵀ + bias) v for each head, side by side. With empty q and k, the bias alone decides.

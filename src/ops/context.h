@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/random.h"
+#include "ops/attention_record.h"
 #include "tensor/tensor.h"
 #include "tensor/weight.h"
 #include "tensor/worker.h"
@@ -31,6 +32,9 @@ class Context : public Worker {
     Scope scope_;
   };
 
+  // While this is set, every attention adds its weights to it.
+  AttentionRecord* attention_record = nullptr;
+
   bool training() const { return training_; }
 
   // Not initialised.
@@ -51,6 +55,9 @@ class Context : public Worker {
     const Step* stored = new (array<Step>(1).data()) Step(step);
     tape_.push_back({stored, [](const void* self, Context& ctx) { (*static_cast<const Step*>(self))(ctx); }});
   }
+
+  // The backward pass will stop here, since all that came before is frozen.
+  void forget_tape() { tape_.clear(); }
 
  private:
   struct Entry {

@@ -7,17 +7,23 @@
 
 namespace tolk {
 
-Tensor embed(Context& ctx, const Weight& table, std::span<const int> ids) {
+Tensor look_up(Context& ctx, const Weight& table, std::span<const int> ids, float scale) {
   const Tensor y = ctx.zeros(static_cast<int>(ids.size()), table.cols());
-  const float scale = std::sqrt(static_cast<float>(table.cols()));
-  for (int i = 0; i < y.rows; ++i) kernel::add(y.slice_rows(i, 1), table.values.slice_rows(ids[i], 1), scale);
+  for (int i = 0; i < y.rows; ++i) {
+    if (ids[i] != no_row) kernel::add(y.slice_rows(i, 1), table.values.slice_rows(ids[i], 1), scale);
+  }
 
   ctx.on_backward([y, scale, &table, ids = ctx.copy(ids)](Context& ctx) {
     const Matrix dy = ctx.grad(y);
-    for (int i = 0; i < y.rows; ++i)
-      kernel::add(ctx.grad(table).slice_rows(ids[i], 1), dy.slice_rows(i, 1), scale);
+    for (int i = 0; i < y.rows; ++i) {
+      if (ids[i] != no_row) kernel::add(ctx.grad(table).slice_rows(ids[i], 1), dy.slice_rows(i, 1), scale);
+    }
   });
   return y;
+}
+
+Tensor embed(Context& ctx, const Weight& table, std::span<const int> ids) {
+  return look_up(ctx, table, ids, std::sqrt(static_cast<float>(table.cols())));
 }
 
 // A batch has few distinct positions, so they are worked out afresh and no length is too long.

@@ -1,5 +1,8 @@
 #include "ops/linear.h"
 
+#include <optional>
+
+#include "kernels/activation.h"
 #include "kernels/elementwise.h"
 #include "kernels/matmul.h"
 
@@ -15,7 +18,7 @@ void add_input_gradient(Affine affine, Matrix dx, Matrix dy) {
 }
 
 void add_weight_gradients(Context& ctx, Affine affine, Matrix dy, Matrix x) {
-  kernel::add_transposed_matmul(ctx.grad(*affine.weight), dy, x);
+  if (!affine.weight->frozen) kernel::add_transposed_matmul(ctx.grad(*affine.weight), dy, x);
   if (affine.bias) kernel::add_column_sums(ctx.grad(*affine.bias).data, dy);
 }
 
@@ -36,13 +39,30 @@ void activate_affine(Context& ctx, Tensor y, Tensor x, Affine affine, Activation
   });
 }
 
+std::optional<kernel::Gate> gate_of(Activation activation) {
+  if (activation == Activation::gelu) return kernel::Gate::normal;
+  if (activation == Activation::gelu_tanh) return kernel::Gate::normal_tanh;
+  if (activation == Activation::swish) return kernel::Gate::sigmoid;
+  return std::nullopt;
+}
+
+// Its slope does not follow from its output, so training keeps the input.
+Tensor self_gate(Context& ctx, Tensor x, kernel::Gate gate) {
+  const Tensor y = ctx.training() ? ctx.alloc(x.rows, x.cols) : x;
+  kernel::self_gate(gate, y, x);
+
+  ctx.on_backward([=](Context& ctx) { kernel::self_gate_backward(gate, ctx.grad(x), ctx.grad(y), x); });
+  return y;
+}
+
 }  // namespace
 
 Tensor linear(Context& ctx, Tensor x, Affine affine, Activation activation) {
   const Tensor y = ctx.alloc(x.rows, affine.out());
   ctx.on_backward([=](Context& ctx) { add_weight_gradients(ctx, affine, ctx.grad(y), x); });
   activate_affine(ctx, y, x, affine, activation);
-  return y;
+  const std::optional<kernel::Gate> gate = gate_of(activation);
+  return gate ? self_gate(ctx, y, *gate) : y;
 }
 
 StepwiseLinear::StepwiseLinear(Context& ctx, Affine affine, Tensor outputs, bool add)

@@ -13,7 +13,7 @@ struct Affine {
   int out() const { return weight->rows(); }
 };
 
-enum class Activation { none, relu, tanh };
+enum class Activation { none, relu, tanh, gelu, gelu_tanh, swish };
 
 // y = activation(x Wᵀ + b)    x: [tokens, in]    y: [tokens, out]
 Tensor linear(Context& ctx, Tensor x, Affine affine, Activation activation = Activation::none);
@@ -34,7 +34,7 @@ class StepwiseLinear {
   // Adds each step's result onto its rows of `sums`, in place.
   StepwiseLinear(Context& ctx, Affine affine, Tensor sums) : StepwiseLinear(ctx, affine, sums, true) {}
 
-  // The next x.rows rows.
+  // The next x.rows rows. The activation is none, relu or tanh.
   Tensor operator()(Context& ctx, Tensor x, Activation activation = Activation::none);
 
   // The rows of all steps.

@@ -10,7 +10,8 @@ struct Norm {
   float epsilon = 1e-5F;
 };
 
-// y = gain ⊙ (x − mean) / √(variance + ε) + bias, for each row
+// y = gain ⊙ (x − mean) / √(variance + ε) + bias, for each row. With no bias it is the RMS norm of Zhang
+// and Sennrich (2019): y = gain ⊙ x / √(mean(x²) + ε)
 Tensor layer_norm(Context& ctx, Tensor x, Norm norm);
 
 }  // namespace tolk

@@ -1,7 +1,5 @@
 #include "store/model_folder.h"
 
-#include <yaml-cpp/yaml.h>
-
 #include "base/error.h"
 #include "base/files.h"
 
@@ -13,43 +11,15 @@ namespace fs = std::filesystem;
 constexpr const char* config_file = "config.yaml";
 constexpr const char* weights_file = "model.safetensors";
 
-std::string config_text(const ModelConfig& config) {
-  YAML::Node root;
-  root["format"] = model_format;
-  root["languages"]["source"] = config.source_language;
-  root["languages"]["target"] = config.target_language;
-  root["longest_source"] = config.longest_source;
-  root["model"] = YAML::Load(config.model_yaml);
-  root["decoding"] = YAML::Load(config.decoding.yaml());
-  return YAML::Dump(root) + "\n";
-}
-
-fs::path find_model_folder(const fs::path& path) {
-  for (const fs::path& folder : {path, path / "model"}) {
-    if (fs::exists(folder / config_file)) return folder;
-  }
-  if (fs::exists(path / "recipe.yaml")) {
-    throw Error("the run {} has no model yet. Let `tolk train` go on until it has validated once.",
-                path.string());
-  }
-  const char* cause = !fs::exists(path)         ? "it does not exist"
-                      : !fs::is_directory(path) ? "it is a file"
-                                                : "it holds no config.yaml";
-  throw Error("{} is not a model: {}. Name a folder that `tolk train` wrote, or the model/ inside it.",
-              path.string(), cause);
-}
-
-// Comes before all else, since a newer format may differ in anything.
-int read_model_format(Section& keys) {
-  if (!keys.has("format"))
-    keys.refuse("format", "`format` is missing. Name a folder that `tolk train` wrote.");
-  const int format = keys.integer("format", model_format, {.min = 1});
-  if (format > model_format) {
-    keys.refuse("format",
-                fmt::format("the model has format {}, but this tolk reads up to format {}. Use a newer tolk.",
-                            format, model_format));
-  }
-  return format;
+// The file is opened first, so that a damaged one is found before memory is taken for the model.
+template <class Network, class... Arguments>
+std::unique_ptr<Network> read_network(const fs::path& folder, int threads, const Arguments&... arguments) {
+  SafetensorsReader weights(folder / weights_file);
+  auto network = std::make_unique<Network>(arguments...);
+  Parameters& parameters = network->parameters();
+  weights.read(named_weights(parameters, parameters.values()));
+  parameters.pack(Parameters::Use::translation, threads);
+  return network;
 }
 
 }  // namespace
@@ -75,28 +45,70 @@ void save_model(const fs::path& folder, const ModelConfig& config, const Vocabul
   });
 }
 
+void save_encoder_model(const fs::path& folder, const EncoderConfig& config, const Vocabulary& vocabulary,
+                        std::span<const NamedMatrix> weights) {
+  replace_folder(folder, [&](const fs::path& staging) {
+    write_file_atomically(staging / config_file, config_text(config));
+    save_vocabulary(staging, vocabulary);
+    write_safetensors(staging / weights_file, weights);
+  });
+}
+
+fs::path find_model_folder(const fs::path& path) {
+  for (const fs::path& folder : {path, path / "model"}) {
+    if (fs::exists(folder / config_file)) return folder;
+  }
+  if (fs::exists(path / "recipe.yaml")) {
+    throw Error("the run {} has no model yet. Let `tolk train` go on until it has validated once.",
+                path.string());
+  }
+  if (fs::exists(path / "config.json")) {
+    throw Error("{} is a Hugging Face folder. Turn it into a model with `tolk import` first.", path.string());
+  }
+  const char* cause = !fs::exists(path)         ? "it does not exist"
+                      : !fs::is_directory(path) ? "it is a file"
+                                                : "it holds no config.yaml";
+  throw Error("{} is not a model: {}. Name a folder that `tolk train` or `tolk import` wrote.", path.string(),
+              cause);
+}
+
+ConfigFile open_model_config(const fs::path& path) {
+  return ConfigFile(find_model_folder(path) / config_file);
+}
+
+bool is_encoder_model(const fs::path& path) { return open_model_config(path).is_encoder(); }
+
 StoredModel load_model(const fs::path& path, const Architectures& architectures, int threads) {
   const fs::path folder = find_model_folder(path);
-  Section keys = Section::parse(read_file(folder / config_file), (folder / config_file).string());
-  const int format = read_model_format(keys);
-  const Vocabularies vocabularies = load_vocabularies(folder);
-  const ModelPlan plan = read_model_plan(keys.section("model"), architectures, vocabularies.shared());
+  ConfigFile file = open_model_config(folder);
+  if (file.is_encoder()) {
+    throw Error(
+        "{} is an encoder with no decoder, so it cannot translate. Use it with `tolk embed`, `fill-mask` or "
+        "`classify`, or as a recipe's model.encoder.from.",
+        path.string());
+  }
+  Vocabularies vocabularies = load_vocabularies(folder);
+  ModelPlan plan;
+  const ModelConfig config = file.translation(architectures, vocabularies.shared(), plan);
+  vocabularies.source = vocabularies.source.with_prefix(config.prefix);
+  return {folder, file.format(), config, vocabularies,
+          read_network<Model>(folder, threads, plan, vocabularies.source.size(), vocabularies.target.size())};
+}
 
-  ModelConfig config;
-  Section languages = keys.section("languages");
-  config.source_language = languages.text("source", "");
-  config.target_language = languages.text("target", "");
-  config.longest_source = keys.integer("longest_source", config.longest_source, {.min = 1});
-  config.model_yaml = plan.yaml;
-  config.decoding = read_decoding(keys.section("decoding"));
-  keys.refuse_unread();
-
-  SafetensorsReader weights(folder / weights_file);
-  auto model = std::make_unique<Model>(plan, vocabularies.source.size(), vocabularies.target.size());
-  Parameters& parameters = model->parameters();
-  weights.read(named_weights(parameters, parameters.values()));
-  parameters.pack(Parameters::Use::translation, threads);
-  return {folder, format, config, vocabularies, std::move(model)};
+StoredEncoder load_encoder_model(const fs::path& path, const Architectures& architectures, int threads) {
+  const fs::path folder = find_model_folder(path);
+  ConfigFile file = open_model_config(folder);
+  if (!file.is_encoder()) {
+    throw Error(
+        "{} is a translation model, but an encoder such as BERT is needed. Get one with `tolk import`, or "
+        "train one with `task: pretrain` or `task: classify`.",
+        path.string());
+  }
+  const Vocabulary vocabulary = load_vocabulary(folder);
+  ModelPlan plan;
+  const EncoderConfig config = file.encoder(architectures, plan);
+  return {folder, file.format(), config, vocabulary,
+          read_network<EncoderModel>(folder, threads, plan, vocabulary.size(), config.heads)};
 }
 
 }  // namespace tolk

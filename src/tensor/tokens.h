@@ -25,6 +25,16 @@ class Sentences {
     return result;
   }
 
+  // For each row, its place in its sentence.
+  std::vector<int> positions() const {
+    std::vector<int> result = owners();
+    for (int row = 0; row < rows(); ++row) result[row] = row - begin(result[row]);
+    return result;
+  }
+
+  // For each sentence.
+  std::span<const int> first_rows() const { return std::span(offsets_).first(count()); }
+
  private:
   std::vector<int> offsets_ = {0};
 };
@@ -33,13 +43,23 @@ class Sentences {
 struct Tokens {
   std::vector<int> ids;
   Sentences sentences;
+  std::vector<int>
+      segments;  // 1 for each id in the second text of a pair, else 0; zeros at the end may be left out
 
   void add(std::span<const int> sentence) {
     ids.insert(ids.end(), sentence.begin(), sentence.end());
     sentences.add(static_cast<int>(sentence.size()));
   }
 
+  // Two texts as one sentence. The second starts at pair[second].
+  void add_pair(std::span<const int> pair, std::size_t second) {
+    segments.resize(ids.size() + second, 0);
+    add(pair);
+    segments.resize(ids.size(), 1);
+  }
+
   void clear() {
+    segments.clear();
     ids.clear();
     sentences.clear();
   }

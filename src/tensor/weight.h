@@ -22,12 +22,14 @@ struct Weight {
   std::string name;
   Matrix values;
   std::size_t offset = 0;  // its place in the flat buffer of all parameters, and of their gradients
+  bool frozen = false;     // training leaves it alone, and its gradient means nothing
 
   Packed forward;   // for x Wᵀ
   Packed backward;  // for dy W, in training only
 
   int rows() const { return values.rows; }
   int cols() const { return values.cols; }
+  std::size_t size() const { return static_cast<std::size_t>(rows()) * cols(); }
 };
 
 }  // namespace tolk

@@ -19,7 +19,7 @@ struct Block {
   std::span<float> in(std::span<float> flat) const { return flat.subspan(offset, size); }
 };
 
-// All parameters, in blocks that each thread gets an equal share of.
+// All parameters that are not frozen, in blocks that each thread gets an equal share of.
 class Blocks {
  public:
   Blocks(const Parameters& parameters, int threads);

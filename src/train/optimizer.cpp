@@ -41,7 +41,9 @@ void Optimizer::step(std::span<float> gradient, double gradient_norm, double rat
 }
 
 void Optimizer::swap_average() {
-  std::ranges::swap_ranges(average_, parameters_.values());
+  blocks_.for_each([&](const Block& block) {
+    std::ranges::swap_ranges(block.in(average_), block.in(parameters_.values()));
+  });
   parameters_.pack(Parameters::Use::training, threads_);
 }
 

@@ -1,5 +1,7 @@
 #include "ops/attention.h"
 
+#include <gmock/gmock.h>
+
 #include <numeric>
 
 #include "ops/operators.h"
@@ -40,9 +42,9 @@ TEST_P(Attention, ScaledDotProductWithABias) {
   const Weight& v = declare(19, heads * value_size);
   const Weight& bias = declare(4 * heads, 17);
   fill();
-  auto op = [&](Context& ctx, Matrix* weights = nullptr) {
+  auto op = [&](Context& ctx) {
     return attention(ctx, as_input(ctx, q), as_input(ctx, k), as_input(ctx, v), visible,
-                     {.heads = heads, .scale = 0.1F, .bias = as_input(ctx, bias), .weights = weights});
+                     {.heads = heads, .scale = 0.1F, .bias = as_input(ctx, bias)});
   };
   auto expected_weights = [&](int query, int head) {
     return softmax(query, [&](int place, int row) {
@@ -54,12 +56,12 @@ TEST_P(Attention, ScaledDotProductWithABias) {
   EXPECT_TRUE(
       equals(op(context), [&](int i, int j) { return mix(i, expected_weights(i, j / value_size), v, j); }));
 
-  Matrix weights;
-  op(context, &weights);
+  AttentionRecord record;
+  context.attention_record = &record;
+  op(context);
   for (int row = 0; row < 4 * heads; ++row) {
-    const std::vector<double> expected = expected_weights(row / heads, row % heads);
-    const Matrix given = weights.slice_rows(row, 1).slice_cols(0, static_cast<int>(expected.size()));
-    EXPECT_TRUE(equals(given, [&](int /*i*/, int j) { return expected[j]; }));
+    EXPECT_THAT(record.at({}).at(row % heads).at(row / heads),
+                testing::Pointwise(testing::FloatNear(1e-5), expected_weights(row / heads, row % heads)));
   }
   EXPECT_TRUE(has_right_gradients(op));
 }

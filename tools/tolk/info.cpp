@@ -26,16 +26,37 @@ std::string describe_vocabularies(const Vocabularies& vocabularies) {
                      vocabularies.target.size());
 }
 
-void run_info(const Arguments& arguments) {
-  const StoredModel stored = load_model(arguments.positionals().front(), architectures());
-  fmt::print("folder: {}\n", stored.folder.string());
-  fmt::print("format: {}\n", stored.format);
+void describe_translation_model(const StoredModel& stored) {
+  fmt::print("folder: {}\nformat: {}\n", stored.folder.string(), stored.format);
   fmt::print("languages: {}\n", describe_languages(stored.config));
   fmt::print("parameters: {}\n", stored.model->parameters().count());
   fmt::print("vocabulary: {}\n", describe_vocabularies(stored.vocabularies));
   fmt::print("longest source: {} pieces\n", stored.config.longest_source);
+  if (!stored.config.prefix.empty()) fmt::print("prefix: \"{}\"\n", stored.config.prefix);
+  fmt::print("splits sentences: {}\n", stored.config.split_sentences ? "yes" : "no");
   print_indented("model", stored.config.model_yaml);
   print_indented("decoding", stored.config.decoding.yaml());
+}
+
+void describe_encoder_model(const StoredEncoder& stored) {
+  const Heads& heads = stored.model->heads();
+  fmt::print("folder: {}\nformat: {}\n", stored.folder.string(), stored.format);
+  fmt::print("parameters: {}\n", stored.model->parameters().count());
+  fmt::print("vocabulary: {} pieces\n", stored.vocabulary.size());
+  fmt::print("commands: embed, attention{}{}\n", heads.masked_words ? ", fill-mask" : "",
+             heads.next_sentence || heads.classes > 0 ? ", classify" : "");
+  print_indented("model", stored.config.model_yaml);
+  if (heads.classes > 0) fmt::print("labels:\n");
+  for (const std::string& label : stored.config.labels) fmt::print("  {}\n", label);
+}
+
+void run_info(const Arguments& arguments) {
+  const std::string& path = arguments.positionals().front();
+  if (is_encoder_model(path)) {
+    describe_encoder_model(load_encoder_model(path, architectures()));
+  } else {
+    describe_translation_model(load_model(path, architectures()));
+  }
 }
 
 }  // namespace
