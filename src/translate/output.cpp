@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "text/unicode.h"
@@ -12,6 +13,9 @@ namespace {
 
 double six_decimals(double value) { return std::round(value * 1e6) / 1e6; }
 
+// A small probability must not become 0, which has no logarithm.
+double six_digits(double value) { return std::strtod(fmt::format("{:.6g}", value).c_str(), nullptr); }
+
 nlohmann::ordered_json candidate_json(const Candidate& candidate) {
   return {{"translation", candidate.text},
           {"score", six_decimals(candidate.score)},
@@ -19,10 +23,22 @@ nlohmann::ordered_json candidate_json(const Candidate& candidate) {
           {"complete", candidate.complete}};
 }
 
-std::string jsonl_line(const Translation& translation, const std::string& source, bool alternatives) {
+std::string jsonl_line(const Translation& translation, const std::string& source,
+                       const OutputOptions& options) {
   nlohmann::ordered_json line = {{"source", source}};
   line.update(candidate_json(translation.best()));
-  if (alternatives) {
+  if (options.tokens) {
+    line["tokens"] = nlohmann::ordered_json::array();
+    for (const ChosenToken& token : translation.tokens) {
+      line["tokens"].push_back({{"token", token.piece}, {"probability", six_digits(token.probability)}});
+    }
+  }
+  if (options.alignment) {
+    line["source_words"] = translation.alignment.source_words;
+    line["target_words"] = translation.alignment.target_words;
+    line["alignment"] = translation.alignment.links;
+  }
+  if (options.alternatives) {
     for (const Candidate& candidate : translation.candidates)
       line["alternatives"].push_back(candidate_json(candidate));
   }
@@ -43,7 +59,7 @@ std::string moses_lines(const Translation& translation, std::size_t index) {
 
 std::string format_translation(const Translation& translation, const std::string& source, std::size_t index,
                                const OutputOptions& options) {
-  if (options.format == OutputFormat::jsonl) return jsonl_line(translation, source, options.alternatives);
+  if (options.format == OutputFormat::jsonl) return jsonl_line(translation, source, options);
   if (options.format == OutputFormat::moses) return moses_lines(translation, index);
   return translation.best().text + '\n';
 }

@@ -12,6 +12,8 @@ enum class OutputFormat { text, jsonl, moses };
 struct OutputOptions {
   OutputFormat format = OutputFormat::text;
   bool alternatives = false;  // whether a jsonl line lists all candidates
+  bool tokens = false;
+  bool alignment = false;
 };
 
 // All that is written for the input line `index`, counted from 0, with the last LF.

@@ -1,140 +1,137 @@
 #include "translate/translator.h"
 
 #include <algorithm>
-#include <atomic>
-#include <functional>
 #include <numeric>
 #include <utility>
 
-#include "base/threads.h"
 #include "data/batches.h"
 #include "data/encoded.h"
-#include "search/beam_search.h"
 #include "text/unicode.h"
+#include "translate/forced.h"
 #include "translate/one_line.h"
-#include "translate/parts.h"
 
 namespace tolk {
-namespace {
 
-using Hypotheses = std::vector<Hypothesis>;
-
-// Sentences of similar length finish together. The longest come first, so that no thread is left with a
-// slow batch at the end, and a small job is still spread over all threads.
-std::vector<Batch> batches_by_length(const Sentences& sentences, int batch_tokens, int threads) {
-  std::vector<int> order(sentences.count());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](int index) { return sentences.length(index); });
-  Sentences sorted;
-  for (const int index : order) sorted.add(sentences.length(index));
-
-  std::vector<Batch> batches = ordered_batches(sorted, std::min(batch_tokens, sorted.rows() / threads + 1));
-  for (Batch& batch : batches) {
-    for (int& index : batch) index = order[index];
-  }
-  return batches;
-}
-
-void for_each_batch(const Sentences& sentences, int batch_tokens, std::span<Context> contexts,
-                    const std::function<void(Context&, const Batch&)>& work) {
-  if (sentences.count() == 0) return;
-  const std::vector<Batch> batches =
-      batches_by_length(sentences, batch_tokens, static_cast<int>(contexts.size()));
-  std::atomic<std::size_t> next = 0;
-  run_workers(static_cast<int>(std::min(contexts.size(), batches.size())), [&](int worker) {
-    for (std::size_t batch = next++; batch < batches.size(); batch = next++)
-      work(contexts[worker], batches[batch]);
-  });
-}
-
-// Adds what the model is to read of `line` to `parts`, and returns how many parts that is.
-int add_parts(std::string_view line, const Vocabulary& vocabulary, int longest, Tokens& parts) {
-  const std::vector<int> ids = vocabulary.encode(trim(line));
-  int count = 0;
-  for (const std::span<const int> part : cut_into_parts(ids, longest, vocabulary)) {
-    if (is_blank(vocabulary.decode(part))) continue;
-    std::vector<int> marked(part.begin(), part.end());
-    marked.push_back(vocabulary.end_id());
-    parts.add(marked);
-    ++count;
-  }
-  return count;
-}
-
-// The hypotheses of one rank, from all parts of a line.
-Candidate join_parts(std::span<const Hypotheses> parts, std::size_t rank, const Vocabulary& vocabulary) {
-  Candidate joined;
-  for (const Hypotheses& part : parts) {
-    const Hypothesis& hypothesis = part.at(rank);
-    if (!joined.text.empty()) joined.text += ' ';
-    joined.text += vocabulary.decode(hypothesis.ids);
-    joined.score += hypothesis.log_probability;
-    joined.rank_score += hypothesis.rank_score / static_cast<double>(parts.size());
-    joined.complete = joined.complete && hypothesis.complete;
-  }
-  return joined;
-}
-
-// Different pieces can spell the same text, which is then listed once.
-std::vector<Candidate> distinct_candidates(std::span<const Hypotheses> parts, int n_best,
-                                           const Vocabulary& vocabulary) {
-  std::vector<Candidate> candidates = {join_parts(parts, 0, vocabulary)};
-  if (parts.empty()) return candidates;
-  const std::size_t ranks = std::ranges::min_element(parts, {}, std::ranges::size)->size();
-  for (std::size_t rank = 1; rank < ranks && std::ssize(candidates) < n_best; ++rank) {
-    Candidate candidate = join_parts(parts, rank, vocabulary);
-    if (std::ranges::count(candidates, candidate.text, &Candidate::text) == 0) {
-      candidates.push_back(std::move(candidate));
-    }
-  }
-  return candidates;
-}
-
-}  // namespace
+// One part of a line, and what became of it.
+struct Translator::Job {
+  SourcePart source;
+  std::vector<Hypothesis> hypotheses;
+  std::vector<ChosenToken> tokens;
+  WordAlignment alignment;
+};
 
 TranslatorOptions translator_options(const ModelConfig& config, int threads) {
-  return {.decoding = config.decoding, .longest_source = config.longest_source, .threads = threads};
+  return {.decoding = config.decoding,
+          .longest_source = config.longest_source,
+          .threads = threads,
+          .split_sentences = config.split_sentences,
+          .languages = {config.source_language, config.target_language}};
 }
 
 Translator::Translator(const Model& model, Vocabularies vocabularies, const TranslatorOptions& options)
-    : model_(model), vocabularies_(std::move(vocabularies)), options_(options), contexts_(options.threads) {}
+    : model_(model),
+      vocabularies_(std::move(vocabularies)),
+      options_(options),
+      cutter_(vocabularies_.source, std::min(options.longest_source, model.max_source_tokens() - 1),
+              options.split_sentences ? std::make_optional<SentenceSplitter>(options.languages.source)
+                                      : std::nullopt),
+      contexts_(options.threads) {}
 
 std::vector<Translation> Translator::translate(std::span<const std::string> lines) {
-  std::vector<Translation> translations(lines.size());
-  Tokens parts;
-  for (std::size_t line = 0; line < lines.size(); ++line) {
-    translations[line].parts = add_parts(lines[line], vocabularies_.source, options_.longest_source, parts);
+  std::vector<Translation> translations;
+  std::vector<Job> jobs;
+  Sentences sizes;
+  for (const std::string& line : lines) {
+    CutLine cut = cutter_.cut(line);
+    translations.push_back({.parts = static_cast<int>(cut.parts.size()),
+                            .too_long = cut.too_long,
+                            .unreadable = std::move(cut.unreadable)});
+    for (SourcePart& part : cut.parts) {
+      sizes.add(static_cast<int>(part.ids.size()));
+      jobs.push_back({.source = std::move(part)});
+    }
   }
-  const std::vector<Hypotheses> found = search(parts);
-  std::span<const Hypotheses> rest = found;
+
+  const OneLine one_line(vocabularies_.target);
+  const SearchOptions search = {.start_id = vocabularies_.target.start_id(),
+                                .end_id = vocabularies_.target.end_id(),
+                                .beam = options_.decoding.beam,
+                                .length_penalty = options_.decoding.length_penalty,
+                                .constraint = &one_line};
+  for_each_batch(sizes, options_.batch_tokens, options_.threads, [&](int worker, const Batch& batch) {
+    std::vector<Job*> chosen;
+    for (const int index : batch) chosen.push_back(&jobs[index]);
+    translate_batch(contexts_[worker], chosen, search);
+  });
+
+  std::span<const Job> rest = jobs;
   for (Translation& translation : translations) {
-    translation.candidates =
-        distinct_candidates(rest.first(translation.parts), options_.n_best, vocabularies_.target);
+    assemble(rest.first(translation.parts), translation);
     rest = rest.subspan(translation.parts);
   }
   return translations;
 }
 
-std::vector<Hypotheses> Translator::search(const Tokens& sources) {
-  const OneLine one_line(vocabularies_.target);
-  const SearchOptions search_options = {.start_id = vocabularies_.target.start_id(),
-                                        .end_id = vocabularies_.target.end_id(),
-                                        .beam = options_.decoding.beam,
-                                        .length_penalty = options_.decoding.length_penalty,
-                                        .constraint = &one_line};
-  std::vector<Hypotheses> found(sources.sentences.count());
-  for_each_batch(sources.sentences, options_.batch_tokens, contexts_, [&](Context& ctx, const Batch& batch) {
-    Tokens source;
-    std::vector<int> limits;
-    for (const int index : batch) {
-      source.add(sources[index]);
-      limits.push_back(options_.decoding.limit(sources.sentences.length(index) - 1));
+void Translator::translate_batch(Context& ctx, std::span<Job* const> jobs,
+                                 const SearchOptions& search) const {
+  Tokens source;
+  std::vector<int> limits;
+  for (const Job* job : jobs) {
+    source.add(job->source.ids);
+    limits.push_back(options_.decoding.limit(job->source.pieces()));
+  }
+  std::vector<std::vector<Hypothesis>> found = beam_search(ctx, model_, source, limits, search);
+  for (std::size_t place = 0; place < jobs.size(); ++place) {
+    jobs[place]->hypotheses = std::move(found[place]);
+    if (options_.tokens || options_.alignment) explain(ctx, *jobs[place]);
+  }
+}
+
+// Going over the winner again is cheaper than keeping these for every hypothesis of the search.
+void Translator::explain(Context& ctx, Job& job) const {
+  const Vocabulary& vocabulary = vocabularies_.target;
+  const std::vector<int>& ids = job.hypotheses.at(0).ids;
+  AttentionRecord record;
+  const std::vector<double> probabilities =
+      force_translation(ctx, model_, vocabulary, job.source.ids, ids, options_.alignment ? &record : nullptr);
+  if (options_.alignment)
+    job.alignment = align_words(record, job.source.ids, job.source.opening, ids, vocabularies_);
+  if (!options_.tokens) return;
+  for (std::size_t place = 0; place < probabilities.size(); ++place) {
+    const int id = place < ids.size() ? ids[place] : vocabulary.end_id();
+    job.tokens.push_back({id, vocabulary.piece(id), probabilities[place]});
+  }
+}
+
+// The hypotheses of one rank, from all parts of a line.
+Candidate Translator::join(std::span<const Job> jobs, std::size_t rank) const {
+  Candidate joined;
+  for (const Job& job : jobs) {
+    const Hypothesis& hypothesis = job.hypotheses.at(rank);
+    append_sentence(joined.text, vocabularies_.target.decode(hypothesis.ids), options_.languages.target);
+    joined.score += hypothesis.log_probability;
+    joined.rank_score += hypothesis.rank_score / static_cast<double>(jobs.size());
+    joined.complete = joined.complete && hypothesis.complete;
+  }
+  return joined;
+}
+
+void Translator::assemble(std::span<const Job> jobs, Translation& translation) const {
+  std::size_t ranks = jobs.empty() ? 0 : jobs.front().hypotheses.size();
+  for (const Job& job : jobs) {
+    ranks = std::min(ranks, job.hypotheses.size());
+    translation.tokens.insert(translation.tokens.end(), job.tokens.begin(), job.tokens.end());
+    translation.alignment.append(job.alignment);
+  }
+  // Different pieces can spell the same text, which is then listed once.
+  std::vector<Candidate>& candidates = translation.candidates;
+  candidates.push_back(join(jobs, 0));
+  for (std::size_t rank = 1; rank < ranks && std::ssize(candidates) < options_.n_best; ++rank) {
+    Candidate candidate = join(jobs, rank);
+    if (std::ranges::count(candidates, candidate.text, &Candidate::text) == 0) {
+      candidates.push_back(std::move(candidate));
     }
-    std::vector<Hypotheses> results = beam_search(ctx, model_, source, limits, search_options);
-    for (std::size_t place = 0; place < batch.size(); ++place)
-      found[batch[place]] = std::move(results[place]);
-  });
-  return found;
+  }
 }
 
 std::vector<double> Translator::score(TextPairs pairs) {
@@ -146,7 +143,8 @@ std::vector<double> Translator::score(TextPairs pairs) {
     sizes.add(std::max(encoded.source.sentences.length(index), encoded.target.sentences.length(index)));
   }
   std::vector<double> scores(pairs.size());
-  for_each_batch(sizes, options_.batch_tokens, contexts_, [&](Context& ctx, const Batch& batch) {
+  for_each_batch(sizes, options_.batch_tokens, options_.threads, [&](int worker, const Batch& batch) {
+    Context& ctx = contexts_[worker];
     PairBatch forced;
     for (const int index : batch) {
       forced.add(encoded.source[index], encoded.target[index], vocabularies_.target.start_id());

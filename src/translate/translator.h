@@ -8,15 +8,21 @@
 #include "ops/context.h"
 #include "search/beam_search.h"
 #include "store/model_folder.h"
+#include "translate/alignment.h"
+#include "translate/parts.h"
 
 namespace tolk {
 
 struct TranslatorOptions {
   Decoding decoding;
-  int longest_source = 256;  // in pieces; a longer line is translated in parts
+  int longest_source = 256;  // in pieces, with the opening; a longer sentence is translated in parts
   int n_best = 1;            // at most decoding.beam
   int batch_tokens = 512;    // source tokens in one thread's batch
   int threads = 1;
+  bool split_sentences = false;
+  Languages languages;  // for finding and joining sentences; either may be empty
+  bool tokens = false;  // whether to fill these two fields of a Translation, which takes a second pass
+  bool alignment = false;
 };
 
 // How a model translates unless told otherwise: translator_options(stored.config, threads).
@@ -29,9 +35,21 @@ struct Candidate {
   bool complete = true;   // false if a limit stopped it
 };
 
+struct ChosenToken {
+  int id = 0;
+  std::string piece;
+  double probability = 0;
+};
+
 struct Translation {
-  std::vector<Candidate> candidates;  // 1 to n_best, with different texts, best first
-  int parts = 1;                      // how many the line was cut into; none if it is blank
+  std::vector<Candidate> candidates;    // 1 to n_best, with different texts, best first
+  int parts = 1;                        // how many the line was cut into; none if it is blank
+  bool too_long = false;                // whether that meant cutting inside a sentence
+  std::vector<std::string> unreadable;  // what the source's vocabulary has no pieces for
+
+  // Of the best candidate.
+  std::vector<ChosenToken> tokens;  // with the end mark of each part
+  WordAlignment alignment;
 
   const Candidate& best() const { return candidates.front(); }
 };
@@ -40,7 +58,8 @@ struct Translation {
 // of is in each Translation.
 class Translator {
  public:
-  // `model` must be packed and outlive this. Its weights may change between calls.
+  // `model` must be packed and outlive this. Its weights may change between calls. An alignment needs a model
+  // that attends_to_source().
   Translator(const Model& model, Vocabularies vocabularies, const TranslatorOptions& options);
 
   // One for each line, in order. Lines are batched by length, so a call with many is faster.
@@ -50,11 +69,17 @@ class Translator {
   std::vector<double> score(TextPairs pairs);
 
  private:
-  std::vector<std::vector<Hypothesis>> search(const Tokens& sources);
+  struct Job;
+
+  void translate_batch(Context& ctx, std::span<Job* const> jobs, const SearchOptions& search) const;
+  void explain(Context& ctx, Job& job) const;
+  Candidate join(std::span<const Job> jobs, std::size_t rank) const;
+  void assemble(std::span<const Job> jobs, Translation& translation) const;
 
   const Model& model_;
   Vocabularies vocabularies_;
   TranslatorOptions options_;
+  LineCutter cutter_;
   std::vector<Context> contexts_;  // one for each thread
 };
 

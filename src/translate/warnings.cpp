@@ -1,6 +1,9 @@
 #include "translate/warnings.h"
 
+#include <algorithm>
+
 #include "base/log.h"
+#include "text/unicode.h"
 
 namespace tolk {
 namespace {
@@ -10,11 +13,13 @@ constexpr std::size_t lines_named = 10;
 }  // namespace
 
 void Warnings::note(const Translation& translation, std::size_t line_number) {
-  if (translation.parts > 1 && ++cut_ <= lines_named) {
-    log::warn(
-        "{}, line {}: longer than the {} pieces that the model was trained for, so it was translated in {} "
-        "parts. One sentence a line translates better.",
-        input_, line_number, options_.longest_source, translation.parts);
+  note_unreadable(translation.unreadable, line_number);
+  if (translation.too_long && ++cut_ <= lines_named) {
+    log::warn("{}, line {}: too long for the model to read at once, so it was translated in {} parts. {}",
+              input_, line_number, translation.parts,
+              options_.split_sentences
+                  ? "Shorter sentences translate better."
+                  : "One sentence a line, or --split-sentences auto, translates better.");
   }
   if (!translation.best().complete && ++stopped_ <= lines_named) {
     log::warn(
@@ -25,7 +30,25 @@ void Warnings::note(const Translation& translation, std::size_t line_number) {
   }
 }
 
+void Warnings::note_unreadable(const std::vector<std::string>& unreadable, std::size_t line_number) {
+  if (unreadable.empty() || ++unreadable_ > lines_named) return;
+  log::warn("{}, line {}: {}", input_, line_number, describe_unreadable(unreadable));
+}
+
+std::string describe_unreadable(const std::vector<std::string>& unreadable) {
+  constexpr std::size_t most = 10;
+  std::string list;
+  for (std::size_t index = 0; index < std::min(most, unreadable.size()); ++index)
+    list += " " + unreadable[index];
+  if (unreadable.size() > most) list += fmt::format(" and {} more", unreadable.size() - most);
+  return fmt::format("the model's vocabulary lacks{}, so the model reads an unknown piece there.",
+                     line_breaks_to_spaces(list));
+}
+
 void Warnings::summarise() const {
+  if (unreadable_ > lines_named) {
+    log::warn("{}: in all, {} lines hold something that the model's vocabulary lacks.", input_, unreadable_);
+  }
   if (cut_ > lines_named) log::warn("{}: in all, {} lines were translated in parts.", input_, cut_);
   if (stopped_ > lines_named) {
     log::warn(

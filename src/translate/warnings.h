@@ -3,13 +3,14 @@
 #include <cstddef>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "translate/translator.h"
 
 namespace tolk {
 
-// Tells the user of lines that were cut into parts or stopped by a limit: of the first few one by one, and
-// of the rest as a count.
+// Tells the user of lines that were cut into parts, stopped by a limit or not wholly readable: of the first
+// few one by one, and of the rest as a count.
 class Warnings {
  public:
   // `input` names the file in messages.
@@ -17,6 +18,7 @@ class Warnings {
       : input_(std::move(input)), options_(options) {}
 
   void note(const Translation& translation, std::size_t line_number);
+  void note_unreadable(const std::vector<std::string>& unreadable, std::size_t line_number);
   void summarise() const;
 
  private:
@@ -24,6 +26,10 @@ class Warnings {
   TranslatorOptions options_;
   std::size_t cut_ = 0;
   std::size_t stopped_ = 0;
+  std::size_t unreadable_ = 0;
 };
+
+// A clause that tells of what unreadable_in() found.
+std::string describe_unreadable(const std::vector<std::string>& unreadable);
 
 }  // namespace tolk

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <set>
 #include <sstream>
@@ -128,6 +129,48 @@ TEST(TranslateCommand, AVeryLongLineIsTranslatedInPartsWithAWarning) {
   EXPECT_EQ(lines[2], "Die Katze wartet.");
 }
 
+TEST(TranslateCommand, SplitsSentencesWithoutAWarningWhenAskedOrWhenTheModelSaysSo) {
+  const std::string line = "The dog sleeps. Thanks. The cat waits.\n";
+  const std::string apart = "Der Hund schläft. Danke. Die Katze wartet.\n";
+  const Outcome outcome = translate(line, {"--split-sentences", "auto"});
+  EXPECT_EQ(outcome.out + outcome.err, apart);
+  EXPECT_NE(translate(line).out, apart);
+
+  const TemporaryFolder folder;
+  std::filesystem::copy(sample_model, folder.path());
+  std::string config = read_bytes(folder / "config.yaml");
+  folder.write("config.yaml", config.replace(0, config.find('\n'), "format: 2\nsplit_sentences: true"));
+  EXPECT_EQ(run_tolk({"translate", folder.path()}, {.input = line}).out, apart);
+  EXPECT_EQ(run_tolk({"translate", folder.path(), "--split-sentences", "never"}, {.input = line}).out,
+            translate(line).out);
+}
+
+TEST(TranslateCommand, ThePrefixIsReadBeforeEachSentence) {
+  EXPECT_EQ(translate("sleeps.\n\nwaits.\n", {"--prefix", "The dog"}).out,
+            "Der Hund schläft.\n\nDer Hund wartet.\n");
+}
+
+TEST_P(StoredSample, GivesTokensAndAlignmentsAcrossSentences) {
+  const auto lines = objects_in(
+      run_tolk({"translate", sample(GetParam()), "--tokens", "--alignment", "--split-sentences", "auto"},
+               {.input = "A bear runs. The dog sleeps in the café.\n\n"})
+          .out);
+  const json& line = lines.at(0);
+  double nats = 0;
+  for (const json& token : line["tokens"]) nats += std::log(token["probability"].get<double>());
+  EXPECT_NEAR(nats, line["score"], 1e-3);
+  EXPECT_EQ(line["source_words"], json({"A", "bear", "runs.", "The", "dog", "sleeps", "in", "the", "café."}));
+  EXPECT_EQ(line["target_words"], json({"Ein", "Bär", "läuft.", "Der", "Hund", "schläft", "im", "Café."}));
+  ASSERT_EQ(line["alignment"].size(), 8);
+  for (int word = 0; word < 8; ++word) {
+    EXPECT_EQ(line["alignment"][word][1], word);
+    EXPECT_EQ(line["alignment"][word][0] < 3, word < 3);
+  }
+  for (const char* field : {"tokens", "source_words", "target_words", "alignment"}) {
+    EXPECT_EQ(lines.at(1).at(field), json::array());
+  }
+}
+
 TEST(TranslateCommand, OutputStoppedByALimitIsMarkedAndReportedWithoutAFlood) {
   const Outcome outcome = translate("\n" + many("The dog waits here.\n", 100),
                                     {"--max-length", "2", "--beam", "1", "--format", "jsonl"});
@@ -177,6 +220,7 @@ TEST(TranslateCommand, WithoutALengthPenaltyTheRankScoreIsTheScore) {
 TEST(TranslateCommand, RefusesWrongUsage) {
   expect_failure(translate("", {"--n-best", "3", "--format", "text"}), 2, {"jsonl", "moses"});
   expect_failure(translate("", {"--n-best", "3", "--beam", "2"}), 2, {"--beam 2", "--n-best 3"});
+  expect_failure(translate("", {"--tokens", "--format", "text"}), 2, {"--tokens", "jsonl"});
   expect_failure(translate("", {"--beam", "0"}), 2, {"--beam"});
   expect_failure(translate("", {"--length-penalty", "nan"}), 2, {"--length-penalty"});
   expect_failure(translate("", {sample_model}), 2, {"several models", "-i FILE"});
@@ -226,6 +270,14 @@ TEST(ScoreCommand, GivesANumberForEveryPairInOrder) {
     EXPECT_NEAR(std::stod(scores[pair]), std::stod(score(sources[pair], targets[pair]).out), 1e-2);
   }
   EXPECT_GT(std::stod(scores[0]), std::stod(scores[4]));
+}
+
+TEST(ScoreCommand, ReadsThePrefixBeforeTheSource) {
+  const TemporaryFolder folder;
+  const Outcome outcome = run_tolk({"score", sample_model, "--prefix", "The dog", "--source", "-", "--target",
+                                    folder.write("a.de", "Der Hund wartet.\n")},
+                                   {.input = "waits.\n"});
+  EXPECT_EQ(outcome.out, score("The dog waits.\n", "Der Hund wartet.\n").out);
 }
 
 TEST(ScoreCommand, UnequalLineCountsAreAnError) {

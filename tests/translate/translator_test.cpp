@@ -4,9 +4,12 @@
 
 #include <atomic>
 #include <cmath>
+#include <numeric>
 
 #include "search/scripted_model.h"
+#include "support/errors.h"
 #include "text/unicode.h"
+#include "translate/alignment.h"
 #include "translate/output.h"
 
 namespace tolk {
@@ -89,6 +92,7 @@ TEST(Translator, ALongLineIsTranslatedWholeInPartsCutBetweenWords) {
       translate_with(bounded, {"the cat", line, "the dog"}, {.decoding = {.beam = 1}, .longest_source = 20});
   EXPECT_EQ(translations[0].parts, 1);
   EXPECT_GT(translations[1].parts, 10);
+  EXPECT_TRUE(translations[1].too_long);
   EXPECT_EQ(translations[1].best().text, line);
   EXPECT_EQ(translations[2].best().text, "the dog");
 }
@@ -109,6 +113,149 @@ TEST(Translator, ALongRunOfSpacesInALineInventsNoText) {
       translate_with(copying, {"dog" + std::string(50, ' ') + "cat"}, {.longest_source = 8})[0].best().text;
   std::erase(text, ' ');
   EXPECT_EQ(text, "dogcat");
+}
+
+TEST(Translator, SentencesAreTranslatedApartOnlyIfAsked) {
+  const std::string line = "Dr. Berg paid 3.50 euros. The shop closed.  It rained.";
+  const Translation whole = translate_with(copying, {line})[0];
+  EXPECT_EQ(whole.parts, 1);
+  EXPECT_EQ(whole.best().text, line);
+
+  const Translation split = translate_with(copying, {line}, {.split_sentences = true})[0];
+  EXPECT_EQ(split.parts, 3);
+  EXPECT_FALSE(split.too_long);
+  EXPECT_EQ(split.best().text, "Dr. Berg paid 3.50 euros. The shop closed. It rained.");
+  EXPECT_EQ(
+      translate_with(copying, {"A! B!"}, {.split_sentences = true, .languages = {"en", "zh"}})[0].best().text,
+      "A!B!");
+}
+
+// It checks that `opening` comes first, and copies the rest.
+Script copying_after(const Ids& opening) {
+  return [=](const Ids& source, const Ids& prefix) {
+    EXPECT_EQ(Ids(source.begin(), source.begin() + opening.size()), opening);
+    return copying({source.begin() + opening.size(), source.end()}, prefix);
+  };
+}
+
+TEST(Translator, ThePrefixOpensEveryPartAndCountsTowardsItsLength) {
+  const Vocabulary source = pieces().with_prefix("the cat waits:");
+  const Script bounded = [&](const Ids& ids, const Ids& prefix) {
+    EXPECT_LE(ids.size(), 20 + 1);
+    return copying_after(source.opening())(ids, prefix);
+  };
+  const auto model = scripted_model(pieces().size(), bounded);
+  const Lines lines = {"Thanks. A dog and a cat and a dog and a cat and a dog and a cat.", ""};
+  const auto translations =
+      Translator(*model, {source, pieces()}, {.longest_source = 20, .split_sentences = true})
+          .translate(lines);
+  EXPECT_EQ(translations[0].best().text, lines[0]);
+  EXPECT_GT(translations[0].parts, 2);
+  EXPECT_EQ(translations[1].best().text, "");
+  EXPECT_ERROR(Translator(*model, {source, pieces()}, {.longest_source = 5}), "prefix", "shorter");
+}
+
+TEST(Translator, ThePrefixDoesNotLengthenTheLimit) {
+  const auto model =
+      scripted_model(pieces().size(), [](const Ids&, const Ids&) { return favouring(byte_id('x')); });
+  Translator translator(*model, {pieces().with_prefix("the dog and the cat:"), pieces()}, {});
+  EXPECT_EQ(translator.translate(Lines{"Thanks."})[0].best().text.size(),
+            3 * pieces().encode("Thanks.").size() + 10);
+}
+
+// As Marian has it: no bytes, and language tags.
+Vocabulary tagged_pieces() {
+  ImportedPieces imported{.model = pieces().bytes(),
+                          .pieces = {"<pad>", "</s>", "<unk>", ">>fr<<", ">>it<<"},
+                          .start_id = 0,
+                          .end_id = 1,
+                          .unknown_id = 2,
+                          .language_tags = true};
+  for (int id = 0; id < pieces().size(); ++id) {
+    if (!pieces().is_special(id) && !pieces().byte(id)) imported.pieces.push_back(pieces().piece(id));
+  }
+  return {imported, "tagged"};
+}
+
+TEST(LineCutter, GivesALinesOwnLanguageTagToEachSentence) {
+  const Vocabulary vocabulary = tagged_pieces().with_prefix(">>it<<");
+  LineCutter cutter(vocabulary, 100, SentenceSplitter("en"));
+  for (const auto& [line, tag] :
+       {std::pair(" >>fr<< Thanks. Thanks.", ">>fr<<"), std::pair("Thanks. Thanks.", ">>it<<")}) {
+    const CutLine cut = cutter.cut(line);
+    ASSERT_EQ(cut.parts.size(), 2);
+    for (const SourcePart& part : cut.parts) {
+      EXPECT_EQ(part.ids, vocabulary.with_prefix(tag).marked(vocabulary.encode("Thanks.")));
+      EXPECT_EQ(part.opening, 1);
+    }
+  }
+  EXPECT_EQ(cutter.cut(">>xx<< Thanks.").unreadable.at(0), ">>xx<<");
+}
+
+TEST(LineCutter, NamesWhatTheVocabularyLacksAndKeepsItsPlace) {
+  const Vocabulary vocabulary(WordPieces{.pieces = {"[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "a"}},
+                              "words");
+  LineCutter cutter(vocabulary, 100, std::nullopt);
+  EXPECT_TRUE(cutter.cut("a a").unreadable.empty());
+  EXPECT_EQ(cutter.cut("a 🐕 Ł 🐕").unreadable, (Lines{"🐕", "Ł"}));
+  EXPECT_EQ(cutter.cut("🐕").parts.at(0).ids, (Ids{2, 1, 3}));
+  EXPECT_FALSE(cutter.cut("aa").unreadable.empty());
+}
+
+TEST(Translator, TheTokensOfAllPartsMultiplyToTheScore) {
+  const Script unsure = [](const Ids& source, const Ids& prefix) {
+    std::vector<float> logits = copying(source, prefix);
+    for (float& logit : logits) logit *= 0.4F + 0.02F * prefix.size();
+    return logits;
+  };
+  const Translation translation =
+      translate_with(unsure, {"Thanks. A 🐕"}, {.split_sentences = true, .tokens = true})[0];
+  Ids expected = pieces().marked(pieces().encode("Thanks."));
+  for (const int id : pieces().marked(pieces().encode("A 🐕"))) expected.push_back(id);
+  Ids ids;
+  double nats = 0;
+  for (const ChosenToken& token : translation.tokens) {
+    ids.push_back(token.id);
+    nats += std::log(token.probability);
+  }
+  EXPECT_EQ(ids, expected);
+  EXPECT_NEAR(nats, translation.best().score, 1e-4);
+}
+
+// The translation is the source backwards, and each piece looks at its original, if less than at the marks.
+WordAlignment align_reversal(const Lines& words, bool spaced) {
+  const Vocabularies vocabularies{pieces().with_prefix("the dog:"), pieces()};
+  const int opening = static_cast<int>(vocabularies.source.opening().size());
+  Ids source;
+  Ids target;
+  Ids origins;
+  for (const std::string& word : words) {
+    Ids ids = pieces().encode(word);
+    if (!spaced) ids.erase(ids.begin());
+    Ids places(ids.size());
+    std::iota(places.begin(), places.end(), opening + source.size());
+    source.insert(source.end(), ids.begin(), ids.end());
+    target.insert(target.begin(), ids.begin(), ids.end());
+    origins.insert(origins.begin(), places.begin(), places.end());
+  }
+  source = vocabularies.source.marked(source);
+  origins.push_back(0);
+  AttentionRecord record;
+  auto& rows = record[{AttentionRole::cross, 0}].emplace_back();
+  for (const int origin : origins) {
+    std::vector<float>& row = rows.emplace_back(source.size());
+    row[origin] = 0.2F;
+    row.front() = row.back() = 0.4F;
+  }
+  return align_words(record, source, opening, target, vocabularies);
+}
+
+TEST(WordAlignment, CountsWordsAcrossSentencesWithoutPrefixOrMarks) {
+  WordAlignment alignment = align_reversal({"the", "Łódź🐕", "cats."}, true);
+  alignment.append(align_reversal({"猫", "狗"}, false));
+  EXPECT_EQ(alignment.source_words, (Lines{"the", "Łódź🐕", "cats.", "猫", "狗"}));
+  EXPECT_EQ(alignment.target_words, (Lines{"cats.", "Łódź🐕", "the", "狗", "猫"}));
+  EXPECT_EQ(alignment.links, (std::vector<std::pair<int, int>>{{2, 0}, {1, 1}, {0, 2}, {4, 3}, {3, 4}}));
 }
 
 TEST(Translator, OutputIsOneLineOfTextWhateverTheModelFavours) {

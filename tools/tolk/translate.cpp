@@ -7,7 +7,8 @@
 #include "base/progress.h"
 #include "command.h"
 #include "formats/lines.h"
-#include "models/architectures.h"
+#include "prefix.h"
+#include "translate/forced.h"
 #include "translate/output.h"
 #include "translate/translator.h"
 #include "translate/warnings.h"
@@ -21,39 +22,53 @@ struct SearchFlags {
   std::optional<int> beam;
   std::optional<double> length_penalty;
   std::optional<int> max_length;
-  TranslatorOptions options;
+  int n_best;
+  std::optional<int> batch_tokens;
+  std::optional<std::string> split_sentences;
+  int threads;
 
   explicit SearchFlags(const Arguments& arguments)
       : beam(arguments.integer("beam", Decoding::beam_range)),
         length_penalty(arguments.number("length-penalty", Decoding::length_penalty_range)),
-        max_length(arguments.integer("max-length", Decoding::max_length_range)) {
-    options.n_best = arguments.integer("n-best", Decoding::beam_range).value_or(1);
-    options.batch_tokens = arguments.integer("batch-tokens").value_or(options.batch_tokens);
-    options.threads = arguments.threads();
-    if (beam && *beam < options.n_best) {
+        max_length(arguments.integer("max-length", Decoding::max_length_range)),
+        n_best(arguments.integer("n-best", Decoding::beam_range).value_or(1)),
+        batch_tokens(arguments.integer("batch-tokens")),
+        split_sentences(arguments.text("split-sentences")),
+        threads(arguments.threads()) {
+    if (beam && *beam < n_best) {
       throw UsageError("--beam {} is too narrow for --n-best {}. Leave --beam out, or make it at least {}.",
-                       *beam, options.n_best, options.n_best);
+                       *beam, n_best, n_best);
     }
   }
 
-  TranslatorOptions over(const ModelConfig& config) const {
-    TranslatorOptions result = options;
-    result.longest_source = config.longest_source;
-    result.decoding = config.decoding;
-    result.decoding.beam = beam.value_or(std::max(config.decoding.beam, options.n_best));
-    result.decoding.length_penalty = length_penalty.value_or(config.decoding.length_penalty);
-    result.decoding.max_length = max_length.value_or(config.decoding.max_length);
-    return result;
+  TranslatorOptions over(const ModelConfig& config, const OutputOptions& output) const {
+    TranslatorOptions options = translator_options(config, threads);
+    options.decoding.beam = beam.value_or(std::max(config.decoding.beam, n_best));
+    options.decoding.length_penalty = length_penalty.value_or(config.decoding.length_penalty);
+    options.decoding.max_length = max_length.value_or(config.decoding.max_length);
+    options.n_best = n_best;
+    options.batch_tokens = batch_tokens.value_or(options.batch_tokens);
+    if (split_sentences) options.split_sentences = split_sentences == "auto";
+    options.tokens = output.tokens;
+    options.alignment = output.alignment;
+    return options;
   }
 };
 
 OutputOptions read_output_options(const Arguments& arguments, int n_best) {
-  const OutputFormat format =
-      arguments.choice("format", n_best > 1 ? OutputFormat::moses : OutputFormat::text);
-  if (n_best > 1 && format == OutputFormat::text) {
+  OutputOptions options = {.alternatives = arguments.flag("n-best"),
+                           .tokens = arguments.flag("tokens"),
+                           .alignment = arguments.flag("alignment")};
+  const bool details = options.tokens || options.alignment;
+  const OutputFormat plain = n_best > 1 ? OutputFormat::moses : OutputFormat::text;
+  options.format = arguments.choice("format", details ? OutputFormat::jsonl : plain);
+  if (details && options.format != OutputFormat::jsonl) {
+    throw UsageError("only --format jsonl has room for --tokens and --alignment.");
+  }
+  if (n_best > 1 && options.format == OutputFormat::text) {
     throw UsageError("--format text has one translation a line. For --n-best, use --format jsonl or moses.");
   }
-  return {.format = format, .alternatives = arguments.flag("n-best")};
+  return options;
 }
 
 // None for a pipe or device, which cannot be read twice. This also finds bad input before the output is
@@ -103,12 +118,18 @@ void run_translate(const Arguments& arguments) {
         "translating with several models is not supported. Name one MODEL, and the input with -i FILE.");
   }
   const SearchFlags flags(arguments);
-  const OutputOptions output_options = read_output_options(arguments, flags.options.n_best);
+  const OutputOptions output_options = read_output_options(arguments, flags.n_best);
   const std::string input = arguments.text("input").value_or("-");
 
-  const StoredModel stored =
-      load_model(arguments.positionals().front(), architectures(), flags.options.threads);
-  const TranslatorOptions options = flags.over(stored.config);
+  const StoredModel stored = load_prefixed_model(arguments);
+  const TranslatorOptions options = flags.over(stored.config, output_options);
+  if (options.alignment && !attends_to_source(*stored.model, stored.vocabularies)) {
+    throw Error(
+        "{} has no attention on the source, which --alignment is read from. Leave it out, or use a "
+        "Transformer "
+        "or a recurrent decoder with attention",
+        arguments.positionals().front());
+  }
   Translator translator(*stored.model, stored.vocabularies, options);
   const std::optional<std::size_t> total = count_input_lines(input, arguments.encoding());
   LineReader reader(input, arguments.encoding());
@@ -163,6 +184,13 @@ Command translate_command() {
               {.name = "format",
                .choices = {"text", "jsonl", "moses"},
                .help = "What to write (default: text, or moses for an n-best list)."},
+              {.name = "tokens", .help = "Add each piece of the translation and its probability (jsonl)."},
+              {.name = "alignment", .help = "Add the source word that each word comes from (jsonl)."},
+              {.name = "split-sentences",
+               .choices = {"auto", "never"},
+               .help = "Whether each sentence of a line is translated alone (default: auto for an imported "
+                       "model, never for one trained here)."},
+              prefix_option(),
               {.name = "batch-tokens", .value = "N", .help = "Source tokens in each thread's batch."},
               threads_option(),
               encoding_option(),

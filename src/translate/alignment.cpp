@@ -1,0 +1,53 @@
+#include "translate/alignment.h"
+
+#include <algorithm>
+
+#include "translate/piece_groups.h"
+
+namespace tolk {
+namespace {
+
+// The last layer but one follows the words best: docs/translating.md has the measurements.
+const AttentionWeights& aligning_layer(const AttentionRecord& record) {
+  int layer = 0;
+  while (record.contains({AttentionRole::cross, layer + 2})) ++layer;
+  return record.at({AttentionRole::cross, layer});
+}
+
+std::vector<PieceGroup> visible_words(std::span<const int> ids, const Vocabulary& vocabulary) {
+  std::vector<PieceGroup> words = group_words(ids, vocabulary);
+  std::erase_if(words, [](const PieceGroup& word) { return word.mark || word.text.empty(); });
+  return words;
+}
+
+}  // namespace
+
+void WordAlignment::append(const WordAlignment& next) {
+  for (const auto& [source, target] : next.links) {
+    links.emplace_back(source_words.size() + source, target_words.size() + target);
+  }
+  source_words.insert(source_words.end(), next.source_words.begin(), next.source_words.end());
+  target_words.insert(target_words.end(), next.target_words.begin(), next.target_words.end());
+}
+
+WordAlignment align_words(const AttentionRecord& record, std::span<const int> source, int opening,
+                          std::span<const int> target, const Vocabularies& vocabularies) {
+  std::vector<PieceGroup> columns = visible_words(source.subspan(opening), vocabularies.source);
+  const std::vector<PieceGroup> rows = visible_words(target, vocabularies.target);
+  WordAlignment alignment;
+  for (PieceGroup& word : columns) {
+    alignment.source_words.push_back(word.text);
+    word.begin += opening;
+    word.end += opening;
+  }
+  for (const PieceGroup& word : rows) alignment.target_words.push_back(word.text);
+  if (columns.empty()) return alignment;
+
+  const auto weights = pool_weights(mean_of_heads(aligning_layer(record)), rows, columns);
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    alignment.links.emplace_back(std::ranges::max_element(weights[row]) - weights[row].begin(), row);
+  }
+  return alignment;
+}
+
+}  // namespace tolk
