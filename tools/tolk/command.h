@@ -96,6 +96,9 @@ Command translate_command();
 Command score_command();
 Command evaluate_command();
 Command data_command();
+Command fill_mask_command();
+Command embed_command();
+Command classify_command();
 Command info_command();
 
 }  // namespace tolk

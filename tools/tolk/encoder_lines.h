@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "line_stream.h"
+#include "store/model_folder.h"
+#include "understand/encoder_input.h"
+
+// What fill-mask, embed and classify share.
+namespace tolk {
+
+struct EncoderTask {
+  std::string activity;  // for the progress bar
+  // For a line that is not blank. An Error that it throws is given the line's place.
+  std::function<EncoderInput(std::string_view line)> read;
+  // Writes the answers. A blank line has an input without ids.
+  std::function<void(std::span<const std::string> lines, std::span<const EncoderInput> inputs)> answer;
+  bool truncate = false;    // whether a text that is too long for the model is cut, with a warning
+  std::string_view remedy;  // for such a text, if it is not
+};
+
+// A line that cannot be read is an Error, after all lines before it are answered.
+void answer_lines(LineStream& stream, const StoredEncoder& stored, int threads, const EncoderTask& task);
+
+void refuse_long_text(const EncoderInput& input, const EncoderModel& model, std::string_view remedy);
+
+Option truncate_option();
+inline constexpr std::string_view split_or_truncate = "Split the text, or let --truncate drop its end";
+
+}  // namespace tolk
