@@ -1,12 +1,9 @@
 #include <algorithm>
-#include <filesystem>
 #include <optional>
 
 #include "base/error.h"
-#include "base/output.h"
-#include "base/progress.h"
 #include "command.h"
-#include "formats/lines.h"
+#include "line_stream.h"
 #include "prefix.h"
 #include "translate/forced.h"
 #include "translate/output.h"
@@ -71,47 +68,6 @@ OutputOptions read_output_options(const Arguments& arguments, int n_best) {
   return options;
 }
 
-// None for a pipe or device, which cannot be read twice. This also finds bad input before the output is
-// touched.
-std::optional<std::size_t> count_input_lines(const std::string& input, const std::string& encoding) {
-  if (input == "-" || std::filesystem::is_other(input)) return std::nullopt;
-  LineReader reader(input, encoding);
-  std::size_t count = 0;
-  while (reader.next()) ++count;
-  return count;
-}
-
-// Waits for one line, then adds those that need no waiting, up to about `bytes`.
-void fill_window(LineReader& reader, std::size_t bytes, std::vector<std::string>& window) {
-  for (std::size_t size = 0; size < bytes && (window.empty() || reader.ready());) {
-    std::optional<std::string> line = reader.next();
-    if (!line) return;
-    size += line->size() + 1;
-    window.push_back(std::move(*line));
-  }
-}
-
-// Hands over all lines in order, also those that come just before a bad one.
-template <class Handle>
-void for_each_window(LineReader& reader, const TranslatorOptions& options, const Handle& handle) {
-  // A dozen or so batches for each thread: enough to sort by length and to keep all threads busy.
-  constexpr std::size_t bytes_per_batch_token = 64;
-  constexpr std::size_t max_bytes = 16 << 20;
-  const std::size_t bytes =
-      std::min(bytes_per_batch_token * options.batch_tokens * options.threads, max_bytes);
-  while (true) {
-    std::vector<std::string> window;
-    try {
-      fill_window(reader, bytes, window);
-    } catch (const Error&) {
-      handle(window);
-      throw;
-    }
-    if (window.empty()) return;
-    handle(window);
-  }
-}
-
 void run_translate(const Arguments& arguments) {
   if (arguments.positionals().size() > 1) {
     throw UsageError(
@@ -119,7 +75,6 @@ void run_translate(const Arguments& arguments) {
   }
   const SearchFlags flags(arguments);
   const OutputOptions output_options = read_output_options(arguments, flags.n_best);
-  const std::string input = arguments.text("input").value_or("-");
 
   const StoredModel stored = load_prefixed_model(arguments);
   const TranslatorOptions options = flags.over(stored.config, output_options);
@@ -131,25 +86,16 @@ void run_translate(const Arguments& arguments) {
         arguments.positionals().front());
   }
   Translator translator(*stored.model, stored.vocabularies, options);
-  const std::optional<std::size_t> total = count_input_lines(input, arguments.encoding());
-  LineReader reader(input, arguments.encoding());
-  Output out(arguments.text("output").value_or("-"), input);
-
-  Warnings warnings(reader.name(), options);
-  Progress progress("Translating");
-  std::size_t done = 0;
-  for_each_window(reader, options, [&](const std::vector<std::string>& lines) {
+  LineStream stream(arguments);
+  Warnings warnings(stream.name(), options);
+  const auto answer = [&](const std::vector<std::string>& lines, std::size_t done) {
     const std::vector<Translation> translations = translator.translate(lines);
     for (std::size_t place = 0; place < lines.size(); ++place, ++done) {
-      out.write(format_translation(translations[place], lines[place], done, output_options));
+      stream.output().write(format_translation(translations[place], lines[place], done, output_options));
       warnings.note(translations[place], done + 1);
     }
-    out.flush();
-    if (total)
-      progress.show(static_cast<double>(done) / static_cast<double>(*total),
-                    fmt::format("{} of {} lines", done, *total));
-  });
-  out.close();
+  };
+  stream.run("Translating", static_cast<std::size_t>(options.batch_tokens) * options.threads, answer);
   warnings.summarise();
 }
 
@@ -167,14 +113,8 @@ Command translate_command() {
       .positionals = {.name = "MODEL", .max = Positionals::unlimited},
       .options =
           {
-              {.name = "input",
-               .letter = 'i',
-               .value = "FILE",
-               .help = "Read this file, not standard input."},
-              {.name = "output",
-               .letter = 'o',
-               .value = "FILE",
-               .help = "Write this file, not standard output."},
+              input_option(),
+              output_option(),
               {.name = "beam", .value = "N", .help = "How many hypotheses the search keeps; 1 is greedy."},
               {.name = "n-best", .value = "N", .help = "Give up to N translations of each line."},
               {.name = "length-penalty",
