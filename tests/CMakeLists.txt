@@ -26,7 +26,7 @@ foreach(folder store search translate recipe train report)
   tolk_tests(${folder} tolk_${folder} tolk_models)
 endforeach()
 tolk_tests(models tolk_train tolk_models)
-tolk_tests(cli nlohmann_json::nlohmann_json)
+tolk_tests(cli tolk_store tolk_models)
 target_compile_definitions(test_cli PRIVATE TOLK_PROGRAM="$<TARGET_FILE:tolk>")
 add_dependencies(test_cli tolk)
 

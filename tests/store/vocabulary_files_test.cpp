@@ -1,0 +1,57 @@
+#include "store/vocabulary_files.h"
+
+#include <gtest/gtest.h>
+
+#include "support/errors.h"
+#include "support/files.h"
+
+namespace tolk {
+namespace {
+
+std::filesystem::path vocabulary_sample(const std::string& kind) {
+  return source_path("tests/samples/vocabularies/format-1") / kind;
+}
+
+TEST(VocabularyFiles, ReadsAndWritesTheFirstFormat) {
+  EXPECT_EQ(load_vocabulary(vocabulary_sample("wordpiece")).encode("The Café dogs."),
+            std::vector({5, 9, 6, 7, 10}));
+  EXPECT_EQ(load_vocabulary(vocabulary_sample("imported")).encode(">>de<< the dog"), std::vector({8, 5, 4}));
+  for (const char* kind : {"wordpiece", "imported"}) {
+    const TemporaryFolder folder;
+    const Vocabulary vocabulary = load_vocabulary(vocabulary_sample(kind));
+    save_vocabulary(folder.path(), vocabulary);
+    EXPECT_TRUE(load_vocabulary(folder.path()) == vocabulary);
+  }
+}
+
+TEST(VocabularyFiles, KeepsTwoSidesOfAnyKinds) {
+  const Vocabulary imported = load_vocabulary(vocabulary_sample("imported"));
+  const Vocabulary own = load_vocabulary(source_path("tests/samples/models/format-1/transformer"));
+  ImportedPieces cut_otherwise = *imported.imported();
+  cut_otherwise.model = own.bytes();
+  const Vocabularies marian = {imported, {cut_otherwise, "target"}};
+  const Vocabularies bert_and_own = {load_vocabulary(vocabulary_sample("wordpiece")), own};
+  EXPECT_TRUE(marian.shared());
+  EXPECT_FALSE(bert_and_own.shared());
+
+  for (const Vocabularies& saved : {marian, bert_and_own, {imported.with_prefix(">>fr<<"), imported}}) {
+    const TemporaryFolder folder;
+    save_vocabularies(folder.path(), saved);
+    const Vocabularies loaded = load_vocabularies(folder.path());
+    EXPECT_TRUE(loaded.source == saved.source && loaded.target == saved.target);
+  }
+}
+
+TEST(VocabularyFiles, RefusesDamagedAndNewerFiles) {
+  const TemporaryFolder folder;
+  folder.write("vocabulary.json",
+               read_bytes(vocabulary_sample("wordpiece") / "vocabulary.json").substr(0, 90));
+  EXPECT_ERROR(load_vocabulary(folder.path()), "vocabulary.json", "damaged");
+  folder.write("vocabulary.json", R"({"format": 1, "type": "wordpiece"})");
+  EXPECT_ERROR(load_vocabulary(folder.path()), "vocabulary.json", "lowercase");
+  folder.write("vocabulary.json", R"({"format": 2})");
+  EXPECT_ERROR(load_vocabulary(folder.path()), "format 2", "newer tolk");
+}
+
+}  // namespace
+}  // namespace tolk
