@@ -4,7 +4,7 @@
 
 build_packages=(g++ cmake ninja-build pkg-config libboost-iostreams-dev libboost-program-options-dev
   libcurl4-openssl-dev libdnnl-dev libfmt-dev libhwy-dev libicu-dev libsentencepiece-dev libssl-dev
-  libyaml-cpp-dev libzstd-dev nlohmann-json3-dev)
+  libyaml-cpp-dev libzip-dev libzstd-dev nlohmann-json3-dev)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
 
 run_apt() {

@@ -40,11 +40,9 @@ fs::path hidden_sibling(const fs::path& path, std::string_view suffix) {
 
 File open_staging(const fs::path& staging) {
   while (true) {
-    File file(staging, O_WRONLY | O_CREAT);
+    File file(staging, O_WRONLY | O_CREAT | O_APPEND);
     file.lock();
-    if (!file.is(staging)) continue;  // The writer that we waited for has moved it.
-    if (truncate(staging.c_str(), 0) != 0) fail_on_file("write", staging);
-    return file;
+    if (file.is(staging)) return file;  // Otherwise the writer that we waited for has moved it.
   }
 }
 
@@ -152,17 +150,23 @@ std::string read_file(const fs::path& path) {
   return bytes;
 }
 
-StagedFile::StagedFile(const fs::path& path)
-    : path_(resolve_links(path)), staging_(hidden_sibling(path_, "partial")), file_(open_staging(staging_)) {}
+StagedFile::StagedFile(const fs::path& path, Leftover leftover)
+    : path_(resolve_links(path)), staging_(hidden_sibling(path_, "partial")), file_(open_staging(staging_)) {
+  if (leftover == Leftover::discard) clear();
+}
 
 StagedFile::~StagedFile() {
-  if (!committed_) discard_path(staging_);
+  if (!settled_) discard_path(staging_);
+}
+
+void StagedFile::clear() {
+  if (truncate(staging_.c_str(), 0) != 0) fail_on_file("write", staging_);
 }
 
 void StagedFile::commit() {
   file_.sync();
   move_path(staging_, path_);
-  committed_ = true;
+  settled_ = true;
   file_.close();
   sync_folder(path_.parent_path());
 }

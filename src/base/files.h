@@ -53,7 +53,10 @@ std::string read_file(const std::filesystem::path& path);
 // killed, the old file stays. Two writers of one path take turns.
 class StagedFile {
  public:
-  explicit StagedFile(const std::filesystem::path& path);
+  // What becomes of the bytes that an earlier writer of this path left behind.
+  enum class Leftover { discard, append };
+
+  explicit StagedFile(const std::filesystem::path& path, Leftover leftover = Leftover::discard);
   StagedFile(const StagedFile&) = delete;
   StagedFile& operator=(const StagedFile&) = delete;
   ~StagedFile();
@@ -61,11 +64,17 @@ class StagedFile {
   void write(std::string_view bytes) { file_.write(bytes); }
   void commit();
 
+  // Where the bytes are until commit().
+  const std::filesystem::path& staging() const { return staging_; }
+  void clear();
+  // Leaves them there for the next writer, in place of a commit.
+  void keep() { settled_ = true; }
+
  private:
   std::filesystem::path path_;
   std::filesystem::path staging_;
   File file_;
-  bool committed_ = false;
+  bool settled_ = false;
 };
 
 void write_file_atomically(const std::filesystem::path& path, std::string_view bytes);

@@ -28,9 +28,10 @@ std::string header_of(std::span<const NamedMatrix> tensors, const Metadata& meta
   nlohmann::json header = nlohmann::json::object();
   if (!metadata.empty()) header[metadata_key] = metadata;
   std::uint64_t offset = 0;
-  for (const auto& [name, values] : tensors) {
+  for (const auto& [name, values, is_vector] : tensors) {
     const std::uint64_t end = offset + stored_bytes(values);
-    header[name] = {{"dtype", "F32"}, {"shape", {values.rows, values.cols}}, {"data_offsets", {offset, end}}};
+    const auto shape = is_vector ? std::vector{values.cols} : std::vector{values.rows, values.cols};
+    header[name] = {{"dtype", "F32"}, {"shape", shape}, {"data_offsets", {offset, end}}};
     offset = end;
   }
   std::string text = header.dump();
@@ -48,6 +49,10 @@ std::vector<std::span<float>> runs_of(const Matrix& matrix) {
 }
 
 }  // namespace
+
+Error damaged_file(const std::string& file, const std::string& cause) {
+  return Error("{} is damaged: {}. Replace it with a good copy.", file, cause);
+}
 
 void write_safetensors(const std::filesystem::path& path, std::span<const NamedMatrix> tensors,
                        const Metadata& metadata) {
@@ -121,7 +126,7 @@ void SafetensorsReader::check_fit(std::span<const NamedMatrix> tensors) const {
                  path_.string(), cause);
   };
   std::set<std::string_view> wanted;
-  for (const auto& [name, values] : tensors) {
+  for (const auto& [name, values, is_vector] : tensors) {
     wanted.insert(name);
     const auto found = entries_.find(name);
     if (found == entries_.end()) throw misfit(fmt::format("it lacks the tensor '{}'", name));
@@ -142,7 +147,7 @@ void SafetensorsReader::check_fit(std::span<const NamedMatrix> tensors) const {
 
 void SafetensorsReader::read(std::span<const NamedMatrix> tensors) {
   check_fit(tensors);
-  for (const auto& [name, values] : tensors) {
+  for (const auto& [name, values, is_vector] : tensors) {
     file_.seekg(static_cast<std::streamoff>(data_start_ + entries_.at(name).begin));
     for (const std::span<float> run : runs_of(values)) {
       read_bytes(run.data(), run.size_bytes());
@@ -153,12 +158,17 @@ void SafetensorsReader::read(std::span<const NamedMatrix> tensors) {
   }
 }
 
+std::string SafetensorsReader::bytes(const Entry& entry) {
+  std::string result(entry.end - entry.begin, '\0');
+  file_.seekg(static_cast<std::streamoff>(data_start_ + entry.begin));
+  read_bytes(result.data(), result.size());
+  return result;
+}
+
 void SafetensorsReader::read_bytes(void* bytes, std::size_t count) {
   if (!file_.read(static_cast<char*>(bytes), static_cast<std::streamsize>(count))) damaged("it is cut short");
 }
 
-void SafetensorsReader::damaged(const std::string& cause) const {
-  throw Error("{} is damaged: {}. Replace it with a good copy.", path_.string(), cause);
-}
+void SafetensorsReader::damaged(const std::string& cause) const { throw damaged_file(path_, cause); }
 
 }  // namespace tolk

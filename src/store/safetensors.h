@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "tensor/matrix.h"
 
 namespace tolk {
@@ -15,9 +16,13 @@ namespace tolk {
 struct NamedMatrix {
   std::string name;
   Matrix values;
+  bool is_vector = false;  // a single row that is written with the shape [cols]
 };
 
 using Metadata = std::map<std::string, std::string>;
+
+// What to throw about a file of weights that cannot be right.
+Error damaged_file(const std::string& file, const std::string& cause);
 
 // Writes each matrix as F32 of shape [rows, cols], straight from its memory. The file appears whole or
 // not at all.
@@ -27,14 +32,6 @@ void write_safetensors(const std::filesystem::path& path, std::span<const NamedM
 // Opening checks the header against the size of the file, so a cut or damaged file is an Error at once.
 class SafetensorsReader {
  public:
-  explicit SafetensorsReader(std::filesystem::path path);
-
-  const Metadata& metadata() const { return metadata_; }
-
-  // Fills the matrices. The file must hold exactly these tensors, in these shapes, with finite values.
-  void read(std::span<const NamedMatrix> tensors);
-
- private:
   struct Entry {
     std::string type;
     std::vector<std::uint64_t> shape;
@@ -42,6 +39,18 @@ class SafetensorsReader {
     std::uint64_t end = 0;
   };
 
+  explicit SafetensorsReader(std::filesystem::path path);
+
+  const Metadata& metadata() const { return metadata_; }
+
+  // Fills the matrices. The file must hold exactly these tensors, in these shapes, with finite values.
+  void read(std::span<const NamedMatrix> tensors);
+
+  // For other programs' files, whose tensors have any type and rank.
+  const std::map<std::string, Entry>& entries() const { return entries_; }
+  std::string bytes(const Entry& entry);
+
+ private:
   void parse_header(const std::string& header);
   void check_layout(std::uint64_t data_bytes) const;
   void check_fit(std::span<const NamedMatrix> tensors) const;

@@ -99,6 +99,9 @@ Command data_command();
 Command fill_mask_command();
 Command embed_command();
 Command classify_command();
+Command import_command();
+Command export_command();
+Command tokenize_command();
 Command info_command();
 
 }  // namespace tolk

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace tolk {
+
+// Whether the text is plain names with slashes between them, and so safe in a URL and below a folder.
+bool is_hub_path(std::string_view text);
+
+// One revision of a model on the Hugging Face hub. Its files are kept in the cache of huggingface_hub, in
+// that library's layout, so neither downloads what the other has. HF_ENDPOINT, HF_TOKEN, HF_HUB_CACHE,
+// HF_HOME and HF_HUB_OFFLINE mean what they mean there.
+class HubModel {
+ public:
+  HubModel(std::string name, const std::string& revision);
+
+  // None if the model has no such file.
+  std::optional<std::filesystem::path> fetch(const std::string& file) const;
+
+ private:
+  std::string url(const std::string& revision, const std::string& file) const;
+  void resolve(const std::string& revision);
+  void use_cache(const std::string& revision, const std::string& cause);
+
+  std::string name_;
+  std::string endpoint_;
+  std::string token_;
+  std::filesystem::path cache_;
+  std::string commit_;   // All files come from this one, even if the branch moves meanwhile.
+  std::string offline_;  // why only the cache is used, if so
+};
+
+}  // namespace tolk

@@ -1,0 +1,37 @@
+#include "exchange/export.h"
+
+#include "base/log.h"
+#include "command.h"
+#include "models/architectures.h"
+
+namespace tolk {
+namespace {
+
+void run_export(const Arguments& arguments) {
+  const std::string out = arguments.text("out").value();
+  export_model(arguments.positionals().front(), arguments.choice("format", ExportFormat::tolk),
+               architectures(), out);
+  log::info("the model is in {}", out);
+}
+
+}  // namespace
+
+Command export_command() {
+  return {
+      .name = "export",
+      .summary = "Write a model for transformers and CTranslate2, or copy it out of its run.",
+      .usage = "MODEL --format tolk|transformers --out DIR",
+      .description =
+          "transformers takes BERT, T5 and Marian models. A Transformer that was trained with `norm: post` "
+          "becomes a Marian model. For any other, the message says what does not fit.",
+      .example = "tolk export runs/t5 --format transformers --out t5-for-python",
+      .positionals = {.name = "MODEL"},
+      .options = {{.name = "format",
+                   .choices = {"tolk", "transformers"},
+                   .help = "Whose kind of folder to write.",
+                   .required = true},
+                  {.name = "out", .value = "DIR", .help = "The folder to make.", .required = true}},
+      .run = run_export};
+}
+
+}  // namespace tolk
