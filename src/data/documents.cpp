@@ -19,7 +19,7 @@ std::size_t after_lone_full_stop(std::string_view text) {
   constexpr std::string_view stop = " . ";
   for (std::size_t at = 0; (at = text.find(stop, at)) != std::string_view::npos; ++at) {
     const std::string_view rest = text.substr(at + stop.size());
-    const bool goes_on = rest.starts_with('.') || rest.starts_with(')') || rest == "\"";
+    const bool goes_on = rest.starts_with('.') || rest.starts_with(')');
     if (!goes_on && !text.substr(0, at).ends_with('.')) return at + stop.size();
   }
   return text.size();
@@ -28,8 +28,14 @@ std::size_t after_lone_full_stop(std::string_view text) {
 void add_paragraph(std::string_view paragraph, SentenceSplitter& splitter, Document& document) {
   while (!paragraph.empty()) {
     const std::size_t end = after_lone_full_stop(paragraph);
-    for (const std::string_view sentence : splitter.split(paragraph.substr(0, end)))
-      document.emplace_back(sentence);
+    for (const std::string_view sentence : splitter.split(paragraph.substr(0, end))) {
+      // Tokenising also parts closing marks from their sentence.
+      if (!document.empty() && sentence.find_first_not_of("\"')] ") == std::string_view::npos) {
+        document.back().append(" ").append(sentence);
+      } else {
+        document.emplace_back(sentence);
+      }
+    }
     paragraph.remove_prefix(end);
   }
 }

@@ -30,6 +30,12 @@ JsonRow parse_json_row(const std::string& line, const LineReader& reader) {
   return row;
 }
 
+std::string json_cell(const JsonRow& value) {
+  if (value.is_string()) return value.get<std::string>();
+  // 1.0 is the number 1, and must be spelled like it.
+  return value.is_number_float() ? fmt::format("{}", value.get<double>()) : value.dump();
+}
+
 // Gives each key a column when it is first seen.
 class JsonColumns {
  public:
@@ -44,7 +50,7 @@ class JsonColumns {
       if (is_new) keys_.push_back(entry->first);
       if (value.is_null()) continue;
       row.cells.resize(std::max(row.cells.size(), entry->second + 1));
-      row.cells[entry->second] = value.is_string() ? value.get<std::string>() : value.dump();
+      row.cells[entry->second] = json_cell(value);
     }
   }
 

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <span>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 
 #include "base/error.h"
@@ -199,6 +200,18 @@ LabelledText labelled_row(const Table& table, const TableRow& row, const Labelle
   return example;
 }
 
+void warn_of_similar_labels(const std::string& name, std::span<const LabelledText> examples) {
+  std::unordered_map<std::string, const LabelledText*> first_with;
+  for (const LabelledText& example : examples) {
+    const LabelledText& first = *first_with.try_emplace(fold_case(example.label), &example).first->second;
+    if (first.label == example.label) continue;
+    log::warn(
+        "{}, line {}: the label '{}' is another class than line {}'s '{}'. If one is meant, spell them alike",
+        name, example.line, example.label, first.line, first.label);
+    return;
+  }
+}
+
 }  // namespace
 
 std::vector<LabelledText> read_labelled(const std::filesystem::path& path, const LabelledColumns& columns,
@@ -224,6 +237,7 @@ std::vector<LabelledText> read_labelled(const std::filesystem::path& path, const
     examples.push_back(labelled_row(table, row, places, names.size()));
   }
   if (examples.empty()) throw Error("{} has only a header. Give it rows with a text and a label", table.name);
+  warn_of_similar_labels(table.name, examples);
   return examples;
 }
 

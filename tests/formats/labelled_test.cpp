@@ -56,7 +56,7 @@ TEST(Labelled, FindsPairsInEveryFormat) {
   const Examples wanted = {{"\"A", "B", "1", 2}, {"C", "D", "true", 3}};
   EXPECT_EQ(labelled("a.tsv", "gold_label\tSentence 2\tSentence 1\n1\tB\t\"A\ntrue\tD\tC\n"), wanted);
   EXPECT_EQ(labelled("a.jsonl", R"(
-{"premise": "\"A", "hypothesis": "B", "label": 1, "meta": {"tags": [1, 2]}}
+{"premise": "\"A", "hypothesis": "B", "label": 1.0, "meta": {"tags": [1, 2]}}
 {"label": true, "hypothesis": "D", "premise": "C"})"),
             wanted);
 }
@@ -68,6 +68,12 @@ TEST(Labelled, TakesColumnsByNameOrNumber) {
   EXPECT_EQ(labelled("a.jsonl", "\n{\"in\": {\"de\": \"Hallo\"}, \"label\": \"Gruß\"}", {.text = "in.de"}),
             wanted);
   EXPECT_EQ(labelled("a.tsv", "topic\tA\ntopic\tB\n", {.text = "2", .label = "1"}).size(), 2);
+}
+
+TEST(Labelled, WarnsOfLabelsThatDifferOnlyInCase) {
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(labelled("a.csv", "text,label\na,Spam\nb,spam\n").back().label, "spam");
+  EXPECT_TRUE(mentions(testing::internal::GetCapturedStderr(), {"line 3", "'spam'", "'Spam'"}));
 }
 
 TEST(Labelled, DoesNotGuessColumns) {
