@@ -21,7 +21,8 @@ class BertEncoder : public Encoder {
  public:
   BertEncoder(const Builder& builder, const BertShape& shape, const Weight& words)
       : words_(words),
-        positions_(builder.table("positions", shape.max_positions, shape.dim)),
+        positions_(builder.weight("positions", shape.max_positions, shape.dim,
+                                  {.waves = std::sqrt(2.0F / shape.dim)})),
         segments_(builder.table("segments", shape.segments, shape.dim)),
         norm_(block_norm(builder, shape)),
         layers_(builder, shape),
@@ -54,7 +55,7 @@ class BertEncoder : public Encoder {
   }
 
   const Weight& words_;
-  const Weight& positions_;
+  const Weight& positions_;  // they start as sinusoids, so that neighbours need not first be found one by one
   const Weight& segments_;
   Norm norm_;
   EncoderLayers layers_;

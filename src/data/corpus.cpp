@@ -1,20 +1,21 @@
 #include "data/corpus.h"
 
+#include <algorithm>
 #include <iterator>
 #include <system_error>
 
 #include "base/download.h"
 #include "base/error.h"
 #include "base/sha256.h"
+#include "text/unicode.h"
 
 namespace tolk {
 namespace {
 
-std::filesystem::path local_path(const DataFile& file) {
-  std::error_code ignored;
-  if (!file.url.empty() && !std::filesystem::exists(file.path, ignored))
-    download(file.url, file.sha256, file.path);
-  return file.path;
+std::string as_one_cell(std::string_view text) {
+  std::string cell = line_breaks_to_spaces(text);
+  std::ranges::replace(cell, '\t', ' ');
+  return cell;
 }
 
 struct CorpusReader {
@@ -28,9 +29,24 @@ struct CorpusReader {
     return read_pair_file(local_path(pairs.file), options, pairs.columns);
   }
   TextPairs operator()(const ReversalTask& task) const { return generate_pairs(task); }
+  TextPairs operator()(const LabelledFile& table) const {
+    TextPairs pairs;
+    for (const LabelledText& row : read_labelled(local_path(table.file), table.columns, options.encoding)) {
+      pairs.push_back({as_one_cell(row.text) + (row.second ? '\t' + as_one_cell(*row.second) : ""),
+                       as_one_cell(row.label)});
+    }
+    return pairs;
+  }
 };
 
 }  // namespace
+
+std::filesystem::path local_path(const DataFile& file) {
+  std::error_code ignored;
+  if (!file.url.empty() && !std::filesystem::exists(file.path, ignored))
+    download(file.url, file.sha256, file.path);
+  return file.path;
+}
 
 TextPairs read_corpora(std::span<const Corpus> corpora, const ReadOptions& options) {
   TextPairs all;

@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "data/reversal.h"
+#include "formats/labelled.h"
 #include "formats/pairs.h"
 
 namespace tolk {
@@ -17,6 +18,9 @@ struct DataFile {
   std::string url;
   std::string sha256;  // of the download
 };
+
+// Where the file is, after any download.
+std::filesystem::path local_path(const DataFile& file);
 
 struct ParallelFiles {
   DataFile source;
@@ -29,8 +33,15 @@ struct PairFile {
   std::optional<Columns> columns;
 };
 
-// Where sentence pairs come from.
-using Corpus = std::variant<ParallelFiles, PairFile, ReversalTask>;
+// A table of texts with labels. A row's source is its text on one line, with a tab before any second text,
+// and its target is the label.
+struct LabelledFile {
+  DataFile file;
+  LabelledColumns columns;
+};
+
+// Where pairs come from.
+using Corpus = std::variant<ParallelFiles, PairFile, ReversalTask, LabelledFile>;
 
 // The pairs of all `corpora`, one after the other.
 TextPairs read_corpora(std::span<const Corpus> corpora, const ReadOptions& options);

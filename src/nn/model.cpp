@@ -29,7 +29,7 @@ Model::Model(const ModelPlan& plan, int source_vocabulary, int target_vocabulary
 
 std::unique_ptr<DecoderState> Model::start(Context& ctx, const Tokens& source) const {
   const Encoded encoded = encoder_->encode(ctx, source);
-  if (ctx.training() && source_embedding_->frozen && parameters_.all_frozen("encoder")) ctx.forget_tape();
+  if (ctx.training() && source_embedding_->frozen() && parameters_.all_frozen("encoder")) ctx.forget_tape();
   return decoder_->start(ctx, encoded);
 }
 

@@ -2,16 +2,28 @@
 
 #include <algorithm>
 #include <atomic>
+#include <numeric>
 #include <utility>
 
 #include "base/threads.h"
+#include "kernels/elementwise.h"
 #include "kernels/packed_matmul.h"
+#include "ops/embedding.h"
 
 namespace tolk {
 namespace {
 
 bool lies_in(const Weight& weight, std::string_view part) {
   return weight.name == part || (weight.name.starts_with(part) && weight.name[part.size()] == '.');
+}
+
+void add_waves(Matrix values, float height) {
+  Context ctx;
+  std::vector<int> positions(values.rows);
+  std::iota(positions.begin(), positions.end(), 0);
+  const Tensor waves = ctx.zeros(values.rows, values.cols);
+  add_sinusoids(ctx, waves, positions);
+  kernel::add(values, waves, height);
 }
 
 }  // namespace
@@ -47,20 +59,23 @@ void Parameters::initialise(Random random) {
       const float mean = col >= init.first_col && col < init.end_col ? init.mean : 0;
       weight.values.data[i] = mean + init.deviation * noise.normal(i);
     }
+    if (init.waves > 0) add_waves(weight.values, init.waves);
   }
 }
 
-bool Parameters::freeze(std::string_view part) {
+bool Parameters::set_learning_share(std::string_view part, float share) {
   bool found = false;
   for (Weight& weight : weights_) {
-    if (lies_in(weight, part)) found = weight.frozen = true;
+    if (!lies_in(weight, part)) continue;
+    weight.learning_share = share;
+    found = true;
   }
   return found;
 }
 
 bool Parameters::all_frozen(std::string_view part) const {
   return std::ranges::all_of(weights_,
-                             [&](const Weight& weight) { return weight.frozen || !lies_in(weight, part); });
+                             [&](const Weight& weight) { return weight.frozen() || !lies_in(weight, part); });
 }
 
 void Parameters::pack(Use use, int threads) {
@@ -71,7 +86,7 @@ void Parameters::pack(Use use, int threads) {
       Weight& weight = *factors_[job / layouts];
       const bool forward = job % layouts == 0;
       Packed& packed = forward ? weight.forward : weight.backward;
-      if (weight.frozen && !packed.empty()) continue;
+      if (weight.frozen() && !packed.empty()) continue;
       (forward ? kernel::pack_transposed : kernel::pack)(packed, weight.values);
     }
   });

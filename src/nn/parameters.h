@@ -22,6 +22,8 @@ struct Init {
   // The mean holds for these columns only, and is 0 elsewhere.
   int first_col = 0;
   int end_col = std::numeric_limits<int>::max();
+
+  float waves = 0;  // the height of the Transformer's sinusoids, with a row for each position, on top
 };
 
 // All that a model learns, in one flat buffer. Layers declare their weights, then allocate() places them.
@@ -43,8 +45,8 @@ class Parameters {
   void initialise(Random random);
 
   // A part is a weight, or all those whose names go on from it after a dot, such as "encoder.layer.0".
-  // Returns whether there is such a part. Its values must not change once it has been packed.
-  bool freeze(std::string_view part);
+  // Returns whether there is such a part. A share of 0 freezes it: once packed, its values must not change.
+  bool set_learning_share(std::string_view part, float share);
   bool all_frozen(std::string_view part) const;
 
   // Must follow every change of the values, before the model runs again.

@@ -18,7 +18,7 @@ void add_input_gradient(Affine affine, Matrix dx, Matrix dy) {
 }
 
 void add_weight_gradients(Context& ctx, Affine affine, Matrix dy, Matrix x) {
-  if (!affine.weight->frozen) kernel::add_transposed_matmul(ctx.grad(*affine.weight), dy, x);
+  if (!affine.weight->frozen()) kernel::add_transposed_matmul(ctx.grad(*affine.weight), dy, x);
   if (affine.bias) kernel::add_column_sums(ctx.grad(*affine.bias).data, dy);
 }
 

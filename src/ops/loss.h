@@ -11,6 +11,11 @@ namespace tolk {
 struct Loss {
   double smoothed = 0;  // what training minimises, summed over tokens
   double nats = 0;      // the negative log-likelihood, summed over tokens
+
+  void add(const Loss& part, double weight = 1) {
+    smoothed += weight * part.smoothed;
+    nats += weight * part.nats;
+  }
 };
 
 // Cross-entropy with label smoothing. In training it takes each block's gradients of scale · smoothed at

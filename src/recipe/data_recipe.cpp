@@ -49,8 +49,10 @@ class DataFolder {
   std::map<fs::path, DataFile> downloads_;
 };
 
-Languages read_languages(Section& data) {
-  const std::vector<std::string> codes = data.texts("languages", {});
+Languages read_languages(Section& data, const Languages& inherited) {
+  std::vector<std::string> codes;
+  if (!inherited.source.empty() && !inherited.target.empty()) codes = {inherited.source, inherited.target};
+  codes = data.texts("languages", codes);
   if (codes.empty()) return {};
   if (codes.size() != 2 || codes[0].empty() || codes[1].empty()) {
     data.refuse("languages", "data.languages must name the source and the target, such as [en, de].");
@@ -109,20 +111,61 @@ Corpus read_corpus(Section& keys, const DataFolder& folder, int default_seed) {
 // Generated corpora have different seeds by default, in every set and at every place in its list.
 enum FirstSeed { train_seed = 1, valid_seed = 1001, test_seed = 2001 };
 
-std::vector<Corpus> read_corpus_list(Section& data, std::string_view key, const DataFolder& folder,
-                                     int seed) {
-  std::vector<Corpus> corpora;
-  for (Section& keys : data.sections(key)) corpora.push_back(read_corpus(keys, folder, seed++));
-  if (corpora.empty()) data.refuse(key, fmt::format("{} is an empty list. Add a corpus.", data.name(key)));
-  return corpora;
+Corpus read_labelled_file(Section& keys, const DataFolder& folder, int /*seed*/) {
+  return LabelledFile{
+      folder.file(keys, "file"),
+      {.text = keys.text("text", ""), .second = keys.text("second", ""), .label = keys.text("label", "")}};
 }
 
-HeldSet read_held_set(Section& data, std::string_view key, const DataFolder& folder, int seed) {
-  if (data.is_word(key, "none", true)) return {};
-  if (data.has_section(key) && corpus_form(data.section(key)) == CorpusForm::held_out) {
-    return {.hold_out = data.section(key).integer("hold_out", 0, {.min = 1})};
+DataFile read_text_file(Section& keys, const DataFolder& folder, int /*seed*/) {
+  return folder.file(keys, "file");
+}
+
+// Reads train, valid and test, whatever they are made of.
+template <class Source>
+class SetReader {
+ public:
+  using ReadOne = Source (*)(Section& keys, const DataFolder& folder, int default_seed);
+
+  SetReader(Section& data, const DataFolder& folder, ReadOne read_one)
+      : data_(data), folder_(folder), read_one_(read_one) {}
+
+  template <class Sets>
+  void read_into(Sets& sets) const {
+    sets.train = list("train", train_seed);
+    sets.valid =
+        data_.is_word("valid", "auto", true) ? Held<Source>{.automatic = true} : held("valid", valid_seed);
+    sets.test = held("test", test_seed);
   }
-  return {.corpora = read_corpus_list(data, key, folder, seed)};
+
+ private:
+  std::vector<Source> list(std::string_view key, int seed) const {
+    std::vector<Source> sources;
+    for (Section& keys : data_.sections(key)) sources.push_back(read_one_(keys, folder_, seed++));
+    if (sources.empty())
+      data_.refuse(key, fmt::format("{} is an empty list. Add a corpus.", data_.name(key)));
+    return sources;
+  }
+
+  Held<Source> held(std::string_view key, int seed) const {
+    if (data_.is_word(key, "none", true)) return {};
+    if (data_.has_section(key) && corpus_form(data_.section(key)) == CorpusForm::held_out) {
+      return {.hold_out = data_.section(key).integer("hold_out", 0, {.min = 1})};
+    }
+    return {.corpora = list(key, seed)};
+  }
+
+  Section& data_;
+  const DataFolder& folder_;
+  ReadOne read_one_;
+};
+
+int read_max_length(Section& data, TaskKind task, int max_tokens) {
+  const int least = task == TaskKind::translate ? 1 : 8;
+  const int most = std::min(100'000, task == TaskKind::translate ? max_tokens - 1 : max_tokens);
+  const int usual = task == TaskKind::pretrain ? 128 : task == TaskKind::classify ? 512 : 256;
+  return data.integer("max_length", std::min(usual, most),
+                      {static_cast<double>(least), static_cast<double>(most)});
 }
 
 }  // namespace
@@ -135,16 +178,22 @@ CorpusForm corpus_form(const Section& keys) {
   return CorpusForm::unknown;
 }
 
-DataRecipe read_data_recipe(Section keys) {
+DataRecipe read_data_recipe(Section keys, TaskKind task, const DataDefaults& defaults) {
   const DataFolder folder(keys);
   DataRecipe data;
-  data.read.languages = read_languages(keys);
+  if (task == TaskKind::translate) {
+    data.read.languages = read_languages(keys, defaults.languages);
+    data.prefix = keys.text("prefix", defaults.prefix);
+  }
+  if (task == TaskKind::pretrain) data.read.languages.source = keys.text("language", "");
   data.read.encoding = keys.text("encoding", "");
-  data.max_length = keys.integer("max_length", data.max_length, {1, 100'000});
-  data.train = read_corpus_list(keys, "train", folder, train_seed);
-  data.valid = keys.is_word("valid", "auto", true) ? HeldSet{.automatic = true}
-                                                   : read_held_set(keys, "valid", folder, valid_seed);
-  data.test = read_held_set(keys, "test", folder, test_seed);
+  data.max_length = read_max_length(keys, task, defaults.max_tokens);
+  if (task == TaskKind::pretrain) {
+    SetReader<DataFile>(keys, folder, read_text_file).read_into(data.documents);
+  } else {
+    SetReader<Corpus>(keys, folder, task == TaskKind::translate ? read_corpus : read_labelled_file)
+        .read_into(data);
+  }
   return data;
 }
 

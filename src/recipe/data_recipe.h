@@ -4,27 +4,48 @@
 
 #include "base/section.h"
 #include "data/corpus.h"
+#include "recipe/task_kind.h"
 
 namespace tolk {
 
-// Pairs that are kept out of training: those of `corpora`, or some taken from the training pairs, or none.
-struct HeldSet {
-  std::vector<Corpus> corpora;
+// Examples that are kept out of training: those of `corpora`, or some taken from training, or none.
+template <class Source>
+struct Held {
+  std::vector<Source> corpora;
   int hold_out = 0;
-  bool automatic = false;  // hold out as many as the training pairs can spare
+  bool automatic = false;  // hold out as many as training can spare
 
   bool none() const { return corpora.empty() && hold_out == 0 && !automatic; }
 };
 
+using HeldSet = Held<Corpus>;
+
+// Plain text, for pretraining.
+struct DocumentSets {
+  std::vector<DataFile> train;
+  Held<DataFile> valid;
+  Held<DataFile> test;
+};
+
 struct DataRecipe {
   ReadOptions read;
-  int max_length = 256;  // in pieces, on either side of a training pair
+  std::string prefix;  // before every source
+  int max_length =
+      256;  // the pieces on either side of a training pair, or all tokens of a lone encoder's text
   std::vector<Corpus> train;
   HeldSet valid;
   HeldSet test;
+  DocumentSets documents;  // in place of those three
 };
 
-DataRecipe read_data_recipe(Section keys);
+// What the model says about its data.
+struct DataDefaults {
+  Languages languages;
+  std::string prefix;
+  int max_tokens = 0;  // that its encoder can read
+};
+
+DataRecipe read_data_recipe(Section keys, TaskKind task, const DataDefaults& defaults);
 
 // The ways to write a corpus. Each has keys of its own.
 enum class CorpusForm { unknown, parallel_files, pair_file, generated, held_out };

@@ -59,9 +59,7 @@ Section layered_keys(const std::filesystem::path& file, const std::vector<std::s
                      const std::string& default_type) {
   const Section top = Section::from_assignments(assignments);
   if (top.has("extends")) top.refuse("extends", "only a recipe file can extend another. Write it there.");
-  Section keys = lay_over(file_keys({file}, default_type), top, default_type);
-  keys.has("extends");  // so that a misspelling of it gets its suggestion
-  return keys;
+  return lay_over(file_keys({file}, default_type), top, default_type);
 }
 
 }  // namespace tolk

@@ -1,31 +1,79 @@
 #include "recipe/recipe.h"
 
+#include <algorithm>
+
+#include "nn/encoder_model.h"
 #include "recipe/layers.h"
 
 namespace tolk {
 namespace {
 
-VocabularyRecipe read_vocabulary_recipe(Section keys) {
+VocabularyRecipe read_vocabulary_recipe(Section keys, TaskKind task, const Start& start) {
   VocabularyRecipe vocabulary;
   VocabularyOptions& options = vocabulary.options;
-  options.type = keys.choice("type", {"bpe", "unigram"}, options.type);
+  if (task == TaskKind::translate) {
+    options.type = keys.choice("type", {"bpe", "unigram"}, options.type);
+  } else {
+    keys.choice("type", {"wordpiece"}, 0);
+    options.type = VocabularyType::wordpiece;
+    options.lowercase = keys.flag("lowercase", true);
+  }
   options.size = keys.integer("size", options.size, {VocabularyOptions::min_size, 1'000'000});
-  vocabulary.shared = keys.flag("shared", vocabulary.shared);
+  if (task != TaskKind::translate) return vocabulary;
+
+  // A stored encoder brings the source's vocabulary, so only the target's is learned.
+  const bool target_alone = !start.none() && !start.whole;
+  vocabulary.shared = keys.flag("shared", !target_alone);
+  if (target_alone && vocabulary.shared) {
+    keys.refuse("shared", "model.encoder.from brings its own vocabulary. Set vocabulary.shared to false.");
+  }
   return vocabulary;
+}
+
+// The default encoder of a model with no decoder is the first that was made to stand alone.
+Architectures lone_encoders_first(Architectures architectures) {
+  std::stable_partition(architectures.begin(), architectures.end(),
+                        [](const Architecture& architecture) { return !architecture.read_decoder; });
+  return architectures;
+}
+
+TaskKind read_task_kind(Section& keys) {
+  return keys.choice("task", {"translate", "pretrain", "classify"}, TaskKind::translate);
 }
 
 }  // namespace
 
 Recipe load_recipe(const std::filesystem::path& file, const std::vector<std::string>& assignments,
                    const Architectures& architectures) {
-  Section keys = layered_keys(file, assignments, architectures.front().name);
-  keys.choice("task", {"translate"}, 0);
-  Recipe recipe;
-  recipe.data = read_data_recipe(keys.section("data"));
-  recipe.vocabulary = read_vocabulary_recipe(keys.section("vocabulary"));
-  recipe.model = read_model_plan(keys.section("model"), architectures, recipe.vocabulary.shared);
-  recipe.training = read_training_recipe(keys.section("training"));
-  recipe.decoding = read_decoding(keys.section("decoding"));
+  Section written = layered_keys(file, assignments, architectures.front().name);
+  const bool translating = read_task_kind(written) == TaskKind::translate;
+  const Start start = read_start(written.section("model"), translating);
+  const Inheritance inheritance(start, written.section("model"), architectures);
+  const ModelConfig& inherited = inheritance.config();
+
+  Section keys = inheritance.beneath(written);
+  keys.has("extends");  // so that a misspelling of it gets its suggestion
+  Recipe recipe{.task = read_task_kind(keys)};
+  const Section data = keys.section("data");
+  const bool learns_vocabulary = start.none() || (translating && !start.whole);
+  if (learns_vocabulary || keys.has("vocabulary")) {
+    recipe.vocabulary = read_vocabulary_recipe(keys.section("vocabulary"), recipe.task, start);
+  }
+  const Section model = keys.section("model");
+  recipe.model = translating ? read_model_plan(model, architectures, start.whole || recipe.vocabulary.shared)
+                             : read_encoder_model_plan(model, lone_encoders_first(architectures));
+  inheritance.check(recipe.model, model);
+  recipe.start = read_start(model, translating);  // after the plan, whose own keys must not include these
+
+  recipe.data = read_data_recipe(data, recipe.task,
+                                 {.languages = {inherited.source_language, inherited.target_language},
+                                  .prefix = inherited.prefix,
+                                  .max_tokens = recipe.model.encoder.max_tokens});
+  recipe.training = read_training_recipe(keys.section("training"), recipe.task, start);
+  if (translating) {
+    recipe.decoding = read_decoding(keys.section("decoding"), inherited.decoding);
+    recipe.split_sentences = keys.section("decoding").flag("split_sentences", inherited.split_sentences);
+  }
   keys.refuse_unread();
   recipe.yaml = keys.resolved();
   return recipe;

@@ -6,6 +6,7 @@
 
 #include "nn/model.h"
 #include "recipe/data_recipe.h"
+#include "recipe/start.h"
 #include "recipe/training_recipe.h"
 #include "store/decoding.h"
 #include "text/vocabulary.h"
@@ -19,11 +20,14 @@ struct VocabularyRecipe {
 
 // An experiment, checked as far as it can be without reading its data.
 struct Recipe {
+  TaskKind task = TaskKind::translate;
   DataRecipe data;
   VocabularyRecipe vocabulary;
   ModelPlan model;
+  Start start;
   TrainingRecipe training;
   Decoding decoding;
+  bool split_sentences = false;
   std::string yaml;  // every key, defaults included; it reads back to this recipe from any folder
 };
 

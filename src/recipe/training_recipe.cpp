@@ -41,9 +41,9 @@ OptimizerRecipe read_optimizer(Section& keys) {
   return optimizer;
 }
 
-ScheduleRecipe read_schedule(Section& keys) {
+ScheduleRecipe read_schedule(Section& keys, double usual_rate) {
   ScheduleRecipe schedule;
-  schedule.learning_rate = keys.number("learning_rate", schedule.learning_rate, {0, 10});
+  schedule.learning_rate = keys.number("learning_rate", usual_rate, {0, 10});
   schedule.decay = keys.choice("schedule", {"linear", "inverse_sqrt", "constant"}, schedule.decay);
   // A warm-up that was asked for is not cut short unasked.
   if (keys.has("warmup_updates")) schedule.max_warmup_share = 1;
@@ -52,29 +52,45 @@ ScheduleRecipe read_schedule(Section& keys) {
   return schedule;
 }
 
-ValidationRecipe read_validation(Section& keys) {
+ValidationRecipe read_validation(Section& keys, TaskKind task) {
   ValidationRecipe validation;
   validation.updates = count_or_none(keys, "validation_updates");
-  validation.beam = keys.integer("validation_beam", validation.beam, {1, 1000});
-  if (!keys.is_word("bleu_tokenizer", "auto", true)) {
-    validation.tokenizer = keys.choice("bleu_tokenizer", bleu_tokenizer_names, BleuTokenizer::v13a);
+  if (task == TaskKind::translate) {
+    validation.beam = keys.integer("validation_beam", validation.beam, {1, 1000});
+    if (!keys.is_word("bleu_tokenizer", "auto", true)) {
+      validation.tokenizer = keys.choice("bleu_tokenizer", bleu_tokenizer_names, BleuTokenizer::v13a);
+    }
   }
-  validation.best_by = keys.choice("best_by", {"bleu", "loss"}, validation.best_by);
+  validation.best_by = keys.choice("best_by", {task == TaskKind::translate ? "bleu" : "accuracy", "loss"},
+                                   task == TaskKind::pretrain ? Criterion::loss : Criterion::score);
   validation.patience = count_or_none(keys, "patience");
   return validation;
 }
 
 }  // namespace
 
-TrainingRecipe read_training_recipe(Section keys) {
+TrainingRecipe read_training_recipe(Section keys, TaskKind task, const Start& start) {
+  const bool translating = task == TaskKind::translate;
+  // At the rate that suits random weights, pretrained ones would soon forget what they know.
+  const bool new_decoder = start.pretrained && translating && !start.whole;
+  const bool fine_tuning = start.pretrained && !new_decoder;
+  const double usual_rate = fine_tuning                   ? 0.0001
+                            : translating && !new_decoder ? ScheduleRecipe().learning_rate
+                                                          : 0.001;
+
   TrainingRecipe training;
   training.budget = read_budget(keys);
-  training.batch_tokens = keys.integer("batch_tokens", training.batch_tokens, at_least_one);
+  training.batch_tokens =
+      keys.integer("batch_tokens", task == TaskKind::classify ? 500 : training.batch_tokens, at_least_one);
   training.micro_batch_tokens = keys.integer("micro_batch_tokens", training.micro_batch_tokens, at_least_one);
-  training.label_smoothing = keys.number("label_smoothing", training.label_smoothing, {0, 0.99});
+  training.label_smoothing =
+      keys.number("label_smoothing", translating ? training.label_smoothing : 0, {0, 0.99});
   training.optimizer = read_optimizer(keys);
-  training.schedule = read_schedule(keys);
-  training.validation = read_validation(keys);
+  training.schedule = read_schedule(keys, usual_rate);
+  training.encoder_rate_share = keys.number("encoder_rate_share", new_decoder ? 0.1 : 1, {0, 1000});
+  training.freeze = keys.texts("freeze", {});
+  training.validation = read_validation(keys, task);
+  training.validation.at_start = fine_tuning && task != TaskKind::classify;
   training.evaluate_test = keys.flag("evaluate_test", training.evaluate_test);
   training.log_updates = keys.integer("log_updates", training.log_updates, at_least_one);
   training.checkpoint_updates = keys.integer("checkpoint_updates", training.checkpoint_updates, at_least_one);

@@ -1,9 +1,13 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "base/section.h"
 #include "metrics/tokenizer.h"
+#include "recipe/start.h"
+#include "recipe/task_kind.h"
 
 namespace tolk {
 
@@ -32,11 +36,12 @@ struct OptimizerRecipe {
   double averaging = 0.1;  // the share of the updates so far that the average mostly covers; 0 keeps none
 };
 
-enum class Criterion { bleu, loss };
+enum class Criterion { score, loss };
 
 struct ValidationRecipe {
   std::optional<int> updates;  // between validations; otherwise there is one after each epoch
-  Criterion best_by = Criterion::bleu;
+  Criterion best_by = Criterion::score;
+  bool at_start = false;  // whether the run starts with a model that is worth judging
   std::optional<int> patience;
   int beam = 1;
   std::optional<BleuTokenizer> tokenizer;  // otherwise the usual one for the target language
@@ -49,6 +54,8 @@ struct TrainingRecipe {
   double label_smoothing = 0.1;
   OptimizerRecipe optimizer;
   ScheduleRecipe schedule;
+  std::vector<std::string> freeze;  // parts of the model
+  double encoder_rate_share = 1;
   ValidationRecipe validation;
   bool evaluate_test = true;
   int log_updates = 50;
@@ -56,6 +63,6 @@ struct TrainingRecipe {
   int seed = 1;
 };
 
-TrainingRecipe read_training_recipe(Section keys);
+TrainingRecipe read_training_recipe(Section keys, TaskKind task, const Start& start);
 
 }  // namespace tolk

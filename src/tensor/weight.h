@@ -21,12 +21,13 @@ struct Packed {
 struct Weight {
   std::string name;
   Matrix values;
-  std::size_t offset = 0;  // its place in the flat buffer of all parameters, and of their gradients
-  bool frozen = false;     // training leaves it alone, and its gradient means nothing
+  std::size_t offset = 0;    // its place in the flat buffer of all parameters, and of their gradients
+  float learning_share = 1;  // of the learning rate
 
   Packed forward;   // for x Wᵀ
   Packed backward;  // for dy W, in training only
 
+  bool frozen() const { return learning_share == 0; }  // then its gradient means nothing
   int rows() const { return values.rows; }
   int cols() const { return values.cols; }
   std::size_t size() const { return static_cast<std::size_t>(rows()) * cols(); }

@@ -14,7 +14,7 @@ struct Block {
   std::size_t index = 0;  // among all blocks
   std::size_t offset = 0;
   std::size_t size = 0;
-  bool of_matrix = false;  // and not of a bias or a gain
+  const Weight* weight = nullptr;
 
   std::span<float> in(std::span<float> flat) const { return flat.subspan(offset, size); }
 };

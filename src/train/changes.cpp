@@ -13,13 +13,15 @@ namespace {
 // their text is compared, whatever the files are called.
 bool is_fixed(const std::string& key) {
   constexpr std::array fixed = {"task",
-                                "data.languages",
+                                "data.language",
+                                "data.prefix",
                                 "data.max_length",
                                 "vocabulary.",
                                 "model.",
                                 "training.batch_tokens",
                                 "training.optimizer",
                                 "training.averaging",
+                                "training.freeze",
                                 "training.validation_beam",
                                 "training.bleu_tokenizer",
                                 "training.best_by",

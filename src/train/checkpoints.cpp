@@ -99,6 +99,8 @@ void check_run_format(int format, const std::filesystem::path& file) {
                     file.string(), format, run_format);
 }
 
+bool Checkpoints::any() const { return !list_checkpoints(folder_).empty(); }
+
 std::optional<TrainingState> Checkpoints::load(std::span<const NamedMatrix> tensors) {
   const auto files = list_checkpoints(folder_);
   if (files.empty()) return std::nullopt;

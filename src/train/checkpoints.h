@@ -20,6 +20,8 @@ class Checkpoints {
  public:
   explicit Checkpoints(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
+  bool any() const;
+
   // Fills `tensors` from the newest checkpoint that is whole, and warns of any that is not.
   // Returns nothing if there are no checkpoints.
   std::optional<TrainingState> load(std::span<const NamedMatrix> tensors);

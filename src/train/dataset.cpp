@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/log.h"
 #include "data/hold_out.h"
 #include "text/unicode.h"
@@ -40,6 +41,16 @@ TextPairs held_pairs(const HeldSet& set, const ReadOptions& options, const std::
   return {};
 }
 
+void write_lines(const std::filesystem::path& path, const std::vector<std::string>& lines) {
+  std::string text;
+  for (const std::string& line : lines) text.append(line).push_back('\n');
+  write_file_atomically(path, text);
+}
+
+void add_side(const TextPairs& pairs, std::string TextPair::*side, std::vector<std::string_view>& sentences) {
+  for (const TextPair& pair : pairs) sentences.emplace_back(pair.*side);
+}
+
 }  // namespace
 
 Dataset read_dataset(const DataRecipe& recipe, bool with_test) {
@@ -53,18 +64,38 @@ Dataset read_dataset(const DataRecipe& recipe, bool with_test) {
   return data;
 }
 
-Vocabularies learn_vocabularies(const TextPairs& pairs, const VocabularyRecipe& recipe, int threads) {
+std::vector<std::string> side_of(const TextPairs& pairs, std::string TextPair::*side) {
+  std::vector<std::string> lines;
+  for (const TextPair& pair : pairs) lines.push_back(pair.*side);
+  return lines;
+}
+
+void write_test_files(const std::filesystem::path& out, const TextPairs& test, const std::string& name,
+                      const std::vector<std::string>& answers) {
+  replace_folder(out, [&](const std::filesystem::path& staging) {
+    write_lines(staging / "source.txt", side_of(test, &TextPair::source));
+    write_lines(staging / "reference.txt", side_of(test, &TextPair::target));
+    write_lines(staging / name, answers);
+  });
+}
+
+Vocabulary learn_vocabulary(const TextPairs& pairs, std::string TextPair::*side,
+                            const VocabularyOptions& options, int threads) {
   std::vector<std::string_view> sentences;
-  sentences.reserve(2 * pairs.size());
-  for (const TextPair& pair : pairs) sentences.emplace_back(pair.source);
-  for (const TextPair& pair : pairs) sentences.emplace_back(pair.target);
-  const std::span<const std::string_view> all = sentences;
-  if (recipe.shared) {
-    const Vocabulary shared = Vocabulary::learn(all, recipe.options, threads);
-    return {shared, shared};
+  add_side(pairs, side, sentences);
+  return Vocabulary::learn(sentences, options, threads);
+}
+
+Vocabularies learn_vocabularies(const TextPairs& pairs, const VocabularyRecipe& recipe, int threads) {
+  if (!recipe.shared) {
+    return {learn_vocabulary(pairs, &TextPair::source, recipe.options, threads),
+            learn_vocabulary(pairs, &TextPair::target, recipe.options, threads)};
   }
-  return {Vocabulary::learn(all.first(pairs.size()), recipe.options, threads),
-          Vocabulary::learn(all.last(pairs.size()), recipe.options, threads)};
+  std::vector<std::string_view> sentences;
+  add_side(pairs, &TextPair::source, sentences);
+  add_side(pairs, &TextPair::target, sentences);
+  const Vocabulary shared = Vocabulary::learn(sentences, recipe.options, threads);
+  return {shared, shared};
 }
 
 }  // namespace tolk

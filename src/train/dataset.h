@@ -16,6 +16,14 @@ struct Dataset {
 // Without `with_test` the test files are not opened, but held-out test pairs still leave the training set.
 Dataset read_dataset(const DataRecipe& recipe, bool with_test);
 
+std::vector<std::string> side_of(const TextPairs& pairs, std::string TextPair::*side);
+
+// Replaces the folder `out` with source.txt, reference.txt, and the model's `answers` under `name`.
+void write_test_files(const std::filesystem::path& out, const TextPairs& test, const std::string& name,
+                      const std::vector<std::string>& answers);
+
+Vocabulary learn_vocabulary(const TextPairs& pairs, std::string TextPair::*side,
+                            const VocabularyOptions& options, int threads);
 Vocabularies learn_vocabularies(const TextPairs& pairs, const VocabularyRecipe& recipe, int threads);
 
 }  // namespace tolk

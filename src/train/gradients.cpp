@@ -9,14 +9,6 @@
 #include "train/slices.h"
 
 namespace tolk {
-namespace {
-
-void add_loss(Loss& sum, const Loss& part) {
-  sum.smoothed += part.smoothed;
-  sum.nats += part.nats;
-}
-
-}  // namespace
 
 bool BatchResult::finite() const {
   return std::isfinite(loss.smoothed) && std::isfinite(loss.nats) &&
@@ -44,7 +36,7 @@ BatchResult Gradients::compute(const Batch& batch, Random random) {
   run_workers(workers, [&](int worker) {
     losses[worker] = run_slice(worker, slices[worker], scale, random.fork(worker));
   });
-  for (const Loss& loss : losses) add_loss(result.loss, loss);
+  for (const Loss& loss : losses) result.loss.add(loss);
   result.gradient_norm = add_up();
   return result;
 }
@@ -58,7 +50,7 @@ Loss Gradients::run_slice(int worker, const Batch& slice, float scale, Random ra
   for (const std::span<const int> examples :
        micro_batches(slice, objective_.targets(), micro_batch_tokens_)) {
     Context::Recording recording(ctx, buffers_[worker], random.fork(part++));
-    add_loss(loss, objective_.loss(ctx, examples, scale));
+    loss.add(objective_.loss(ctx, examples, scale));
     recording.backward();
   }
   return loss;

@@ -9,7 +9,7 @@
 
 namespace tolk {
 
-// A measure of quality, of which more is better.
+// A measure of quality.
 struct Score {
   std::string key;   // in metrics.jsonl, such as "bleu"
   std::string name;  // in the log, such as "BLEU"
@@ -33,10 +33,11 @@ class Objective {
   // Several threads call it at once.
   virtual Loss loss(Context& ctx, std::span<const int> examples, float scale) const = 0;
 
-  // Both judge the parameters as they are now, and need a validation set. The loss is in nats a token.
+  // Both judge the parameters as they are now, and need a validation set. The loss is in nats a prediction.
+  // The first score picks the best model, unless the loss does, and more of it is better.
   virtual bool can_validate() const = 0;
   virtual double validation_loss() const = 0;
-  virtual Score validation_score() const = 0;
+  virtual std::vector<Score> validation_scores() const = 0;
 
   // Writes a model folder with the parameters as they are now.
   virtual void save(const std::filesystem::path& folder) = 0;

@@ -18,7 +18,7 @@ Optimizer::Optimizer(Parameters& parameters, const OptimizerRecipe& recipe, int 
 
 void Optimizer::step(std::span<float> gradient, double gradient_norm, double rate, int step) {
   const bool clip = recipe_.clip_norm && gradient_norm > *recipe_.clip_norm;
-  const kernel::AdamStep for_matrices{
+  const kernel::AdamStep usual{
       .gradient_scale = static_cast<float>(clip ? *recipe_.clip_norm / gradient_norm : 1),
       .rate = static_cast<float>(rate),
       .beta1 = static_cast<float>(recipe_.beta1),
@@ -26,15 +26,15 @@ void Optimizer::step(std::span<float> gradient, double gradient_norm, double rat
       .epsilon = static_cast<float>(recipe_.epsilon),
       .decay = static_cast<float>(recipe_.weight_decay),
       .step = step};
-  kernel::AdamStep for_vectors = for_matrices;
-  for_vectors.decay = 0;
   // The average's horizon grows with the run, so it suits a short one and a long one alike.
   const auto share = static_cast<float>(1 / (1 + recipe_.averaging * (step - 1)));
 
   blocks_.for_each([&](const Block& block) {
+    kernel::AdamStep own = usual;
+    own.rate *= block.weight->learning_share;
+    if (block.weight->rows() == 1) own.decay = 0;  // a bias or a gain
     const std::span<float> values = block.in(parameters_.values());
-    kernel::adamw(values, block.in(gradient), block.in(mean_), block.in(variance_),
-                  block.of_matrix ? for_matrices : for_vectors);
+    kernel::adamw(values, block.in(gradient), block.in(mean_), block.in(variance_), own);
     if (has_average()) kernel::blend(block.in(average_), values, share);
   });
   parameters_.pack(Parameters::Use::training, threads_);

@@ -29,6 +29,16 @@ Fields position_fields(const Position& position) {
           {"target_tokens", position.tokens}};
 }
 
+// Returns them in words, each after a comma.
+std::string add_scores(const std::vector<Score>& scores, Fields& fields) {
+  std::string text;
+  for (const Score& score : scores) {
+    fields.emplace_back(score.key, score.value);
+    text += fmt::format(", {} {:.2f}", score.name, score.value);
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string progress_details(const TrainingState& state) {
@@ -49,13 +59,12 @@ void Reporter::log_step(const TrainingState& state, double rate, double gradient
 
 void Reporter::validation(const Position& position, const Validation& result) {
   Fields fields = position_fields(position);
-  std::string text = fmt::format("Epoch {:.4g}, update {}: validation loss {:.3f}", position.epochs,
-                                 position.updates, result.loss());
+  const std::string moment = position.updates == 0
+                                 ? "Before training"
+                                 : fmt::format("Epoch {:.4g}, update {}", position.epochs, position.updates);
   fields.emplace_back("loss", result.loss());
-  if (result.score) {
-    fields.emplace_back(result.score->key, result.score->value);
-    text += fmt::format(", {} {:.2f}", result.score->name, result.score->value);
-  }
+  const std::string text =
+      fmt::format("{}: validation loss {:.3f}{}", moment, result.loss(), add_scores(result.scores, fields));
   fields.emplace_back("plain_loss", result.plain_loss);
   if (result.averaged_loss) fields.emplace_back("averaged_loss", *result.averaged_loss);
   fields.emplace_back("averaged", result.averaged);
@@ -66,13 +75,9 @@ void Reporter::validation(const Position& position, const Validation& result) {
 
 void Reporter::test(const std::vector<Score>& scores) {
   Fields fields;
-  std::string text;
-  for (const Score& score : scores) {
-    fields.emplace_back(score.key, score.value);
-    text += fmt::format("{} {} {:.2f}", text.empty() ? "" : ",", score.name, score.value);
-  }
+  const std::string text = add_scores(scores, fields);
   metrics_.add("test", fields);
-  log::info("Test set:{}", text);
+  log::info("Test set:{}", text.substr(1));
 }
 
 void Reporter::end(const TrainingState& state, std::size_t parameters, bool stopped_early) {

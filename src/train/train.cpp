@@ -4,7 +4,8 @@
 
 #include "base/log.h"
 #include "train/changes.h"
-#include "train/dataset.h"
+#include "train/first_weights.h"
+#include "train/task.h"
 #include "train/trainer.h"
 #include "train/translation.h"
 
@@ -12,6 +13,12 @@ namespace tolk {
 namespace {
 
 using Status = TrainResult::Status;
+
+std::unique_ptr<Task> read_task(const Recipe& recipe) {
+  if (recipe.task == TaskKind::pretrain) return pretraining_task(recipe);
+  if (recipe.task == TaskKind::classify) return classification_task(recipe);
+  return translation_task(recipe);
+}
 
 // One call of train(), from the first look at the folder to the last line of metrics.jsonl.
 class Sitting {
@@ -22,7 +29,8 @@ class Sitting {
     if (!folder_.started()) return;
     const Recipe before = load_recipe(folder_.recipe_so_far(), {}, architectures);
     changes_ = allowed_changes(before, recipe, folder);
-    decoding_changed_ = before.decoding != recipe.decoding;
+    decoding_changed_ =
+        before.decoding != recipe.decoding || before.split_sentences != recipe.split_sentences;
   }
 
   TrainResult run() {
@@ -52,22 +60,31 @@ class Sitting {
 
  private:
   std::unique_ptr<Objective> prepare() {
-    Dataset data = read_dataset(recipe_.data, recipe_.training.evaluate_test);
-    const DataHashes hashes{content_hash(data.train), content_hash(data.valid)};
+    task_ = read_task(recipe_);
+    const DataHashes hashes = task_->hashes();
     const bool resuming = folder_.started();
     if (resuming) folder_.check_data(hashes);
+    // The first checkpoint holds all that the run took from another model, which may then be deleted.
+    std::optional<StartingModel> start;
+    if (!recipe_.start.none() && !(resuming && Checkpoints(folder_.checkpoints()).any())) {
+      start.emplace(recipe_.start, architectures_, options_.threads);
+    }
     const Vocabularies vocabularies =
-        resuming ? load_vocabularies(folder_.checkpoints())
-                 : learn_vocabularies(data.train, recipe_.vocabulary, options_.threads);
-    auto objective = std::make_unique<TranslationObjective>(recipe_, vocabularies, data.train,
-                                                            std::move(data.valid), options_.threads);
+        resuming ? load_vocabularies(folder_.checkpoints()) : first_vocabularies(start);
+    std::unique_ptr<Objective> objective = task_->take_objective(vocabularies, options_.threads);
+    if (start) start->copy_into(objective->parameters());
     if (!resuming) folder_.start(recipe_.yaml, hashes, vocabularies);
-    test_ = std::move(data.test);
 
     // The text and the subword trainer leave many small holes in the heap, which large buffers cannot use.
-    data = {};
+    start.reset();
     malloc_trim(0);
     return objective;
+  }
+
+  Vocabularies first_vocabularies(const std::optional<StartingModel>& start) const {
+    if (!start) return task_->vocabularies(std::nullopt, options_.threads);
+    if (recipe_.start.whole) return start->vocabularies();
+    return task_->vocabularies(start->vocabularies().source, options_.threads);
   }
 
   void apply_changes() const {
@@ -85,10 +102,9 @@ class Sitting {
       log::info("Stopping early: the last {} validations brought no better model (training.patience).",
                 state.best.validations_since);
     }
-    if (!test_.empty()) {
-      reporter.test(
-          test_model(folder_.model(), recipe_, architectures_, test_, folder_.test(), options_.threads));
-    }
+    const std::vector<Score> scores =
+        task_->test(folder_.model(), architectures_, folder_.test(), options_.threads);
+    if (!scores.empty()) reporter.test(scores);
     reporter.end(state, parameters, stopped_early);
     log::info("The model of update {} is in {}", state.best.update, folder_.model().string());
   }
@@ -99,7 +115,7 @@ class Sitting {
   RunFolder folder_;
   std::vector<std::string> changes_;
   bool decoding_changed_ = false;
-  TextPairs test_;
+  std::unique_ptr<Task> task_;
 };
 
 }  // namespace

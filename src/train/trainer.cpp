@@ -44,6 +44,7 @@ void Trainer::run(Reporter& reporter, const StopRequest& should_stop) {
     announce();
     state_.threads = threads_;
   }
+  const std::optional<Validation> before = judge_start(reporter);
   Progress progress("Training", spent());
   while (!done() && !(should_stop && should_stop(state_.position.updates))) {
     const Step step = update();
@@ -53,6 +54,7 @@ void Trainer::run(Reporter& reporter, const StopRequest& should_stop) {
   if (done() && objective_.can_validate()) judge(reporter);
   save(reporter);
   if (done() && state_.best.update == 0) give_up();
+  if (done() && before) sum_up(*before);
 }
 
 void Trainer::announce() const {
@@ -128,6 +130,22 @@ void Trainer::follow_up(const Step& step, Reporter& reporter) {
   if (objective_.can_validate() && (interval ? at.updates % *interval == 0 : at.batch == 0)) judge(reporter);
   // Weights that may have diverged should not push out a good checkpoint.
   if (at.updates % recipe_.checkpoint_updates == 0 && state_.skipped_in_a_row == 0 && !done()) save(reporter);
+}
+
+// The model that the run starts from is judged, but is no candidate for model/.
+std::optional<Validation> Trainer::judge_start(Reporter& reporter) {
+  const bool fresh = state_.position.updates == 0 && state_.metrics_bytes == 0;
+  if (!fresh || !recipe_.validation.at_start || !objective_.can_validate()) return std::nullopt;
+  const Validation before{.plain_loss = objective_.validation_loss(),
+                          .scores = objective_.validation_scores()};
+  reporter.validation(state_.position, before);
+  return before;
+}
+
+void Trainer::sum_up(const Validation& before) const {
+  const Score& score = before.scores.front();
+  log::info("On validation, {} went from {:.2f} to {:.2f}, and the loss from {:.3f} to {:.3f}.", score.name,
+            score.value, state_.best.score, before.loss(), state_.best.loss);
 }
 
 void Trainer::judge(Reporter& reporter) {

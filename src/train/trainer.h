@@ -42,6 +42,8 @@ class Trainer {
   void skip_update();
   [[noreturn]] void give_up() const;
   void follow_up(const Step& step, Reporter& reporter);
+  std::optional<Validation> judge_start(Reporter& reporter);
+  void sum_up(const Validation& before) const;
   void judge(Reporter& reporter);
   void save(Reporter& reporter);
 

@@ -1,18 +1,14 @@
 #include "train/translation.h"
 
-#include "base/files.h"
 #include "metrics/metric.h"
+#include "train/dataset.h"
+#include "train/first_weights.h"
+#include "train/task.h"
 
 namespace tolk {
 namespace {
 
 using Lines = std::vector<std::string>;
-
-Lines side_of(const TextPairs& pairs, std::string TextPair::*side) {
-  Lines lines;
-  for (const TextPair& pair : pairs) lines.push_back(pair.*side);
-  return lines;
-}
 
 Lines best_translations(Translator translator, const TextPairs& pairs) {
   Lines lines;
@@ -37,30 +33,68 @@ Score bleu_score(const Recipe& recipe, const Lines& translations, const Lines& r
   return score;
 }
 
-TranslatorOptions translator_options(const Recipe& recipe, int threads) {
-  return {.decoding = recipe.decoding, .longest_source = recipe.data.max_length, .threads = threads};
+ModelConfig config_of(const Recipe& recipe) {
+  return {.source_language = recipe.data.read.languages.source,
+          .target_language = recipe.data.read.languages.target,
+          .longest_source = recipe.data.max_length,
+          .model_yaml = recipe.model.yaml,
+          .decoding = recipe.decoding,
+          .prefix = recipe.data.prefix,
+          .split_sentences = recipe.split_sentences};
 }
 
-void write_lines(const std::filesystem::path& path, const Lines& lines) {
-  std::string text;
-  for (const std::string& line : lines) text.append(line).push_back('\n');
-  write_file_atomically(path, text);
-}
+class TranslationTask : public Task {
+ public:
+  explicit TranslationTask(const Recipe& recipe)
+      : recipe_(recipe), data_(read_dataset(recipe.data, recipe.training.evaluate_test)) {}
+
+  DataHashes hashes() const override { return {content_hash(data_.train), content_hash(data_.valid)}; }
+
+  Vocabularies vocabularies(const std::optional<Vocabulary>& source, int threads) const override {
+    if (!source) return learn_vocabularies(data_.train, recipe_.vocabulary, threads);
+    return {*source, learn_vocabulary(data_.train, &TextPair::target, recipe_.vocabulary.options, threads)};
+  }
+
+  std::unique_ptr<Objective> take_objective(const Vocabularies& vocabularies, int threads) override {
+    return std::make_unique<TranslationObjective>(recipe_, vocabularies, std::exchange(data_.train, {}),
+                                                  std::exchange(data_.valid, {}), threads);
+  }
+
+  std::vector<Score> test(const std::filesystem::path& model, const Architectures& architectures,
+                          const std::filesystem::path& out, int threads) const override {
+    if (data_.test.empty()) return {};
+    const StoredModel stored = load_model(model, architectures, threads);
+    const Lines translations = best_translations(
+        {*stored.model, stored.vocabularies, translator_options(stored.config, threads)}, data_.test);
+    write_test_files(out, data_.test, "translation.txt", translations);
+    const Lines references = side_of(data_.test, &TextPair::target);
+    return {bleu_score(recipe_, translations, references),
+            score_with(*make_chrf(), "chrf", translations, references)};
+  }
+
+ private:
+  const Recipe& recipe_;
+  Dataset data_;
+};
 
 }  // namespace
+
+std::unique_ptr<Task> translation_task(const Recipe& recipe) {
+  return std::make_unique<TranslationTask>(recipe);
+}
 
 TranslationObjective::TranslationObjective(const Recipe& recipe, Vocabularies vocabularies,
                                            const TextPairs& train, TextPairs valid, int threads)
     : recipe_(recipe),
       threads_(threads),
-      vocabularies_(std::move(vocabularies)),
+      vocabularies_{vocabularies.source.with_prefix(recipe.data.prefix), std::move(vocabularies.target)},
       train_(encode_clean_pairs(train, vocabularies_.source, vocabularies_.target, recipe.data.max_length,
                                 "data.train", threads)),
       valid_(std::move(valid)),
       valid_tokens_(
           encode_pairs(valid_, vocabularies_.source, vocabularies_.target, threads).target.sentences.rows()),
       model_(recipe.model, vocabularies_.source.size(), vocabularies_.target.size()) {
-  model_.parameters().initialise(Random(recipe.training.seed).fork(0));  // updates count from 1
+  prepare_parameters(model_.parameters(), recipe);
 }
 
 int TranslationObjective::cost(int example) const {
@@ -81,49 +115,26 @@ double TranslationObjective::validation_loss() const {
   return nats / valid_tokens_;
 }
 
-Score TranslationObjective::validation_score() const {
-  return bleu_score(recipe_, best_translations(validation_translator(), valid_),
-                    side_of(valid_, &TextPair::target));
+std::vector<Score> TranslationObjective::validation_scores() const {
+  return {bleu_score(recipe_, best_translations(validation_translator(), valid_),
+                     side_of(valid_, &TextPair::target))};
 }
 
 void TranslationObjective::save(const std::filesystem::path& folder) {
-  const Languages& languages = recipe_.data.read.languages;
-  const ModelConfig config{.source_language = languages.source,
-                           .target_language = languages.target,
-                           .longest_source = recipe_.data.max_length,
-                           .model_yaml = recipe_.model.yaml,
-                           .decoding = recipe_.decoding};
-  save_model(folder, config, vocabularies_, named_weights(parameters(), parameters().values()));
+  save_model(folder, config_of(recipe_), vocabularies_, named_weights(parameters(), parameters().values()));
 }
 
 Translator TranslationObjective::validation_translator() const {
-  TranslatorOptions options = translator_options(recipe_, threads_);
+  TranslatorOptions options = translator_options(config_of(recipe_), threads_);
   options.decoding.beam = recipe_.training.validation.beam;
   return {model_, vocabularies_, options};
 }
 
-std::vector<Score> test_model(const std::filesystem::path& model_folder, const Recipe& recipe,
-                              const Architectures& architectures, const TextPairs& test,
-                              const std::filesystem::path& out, int threads) {
-  const StoredModel stored = load_model(model_folder, architectures, threads);
-  const Lines translations =
-      best_translations({*stored.model, stored.vocabularies, translator_options(recipe, threads)}, test);
-  const Lines references = side_of(test, &TextPair::target);
-  replace_folder(out, [&](const std::filesystem::path& staging) {
-    write_lines(staging / "source.txt", side_of(test, &TextPair::source));
-    write_lines(staging / "reference.txt", references);
-    write_lines(staging / "translation.txt", translations);
-  });
-  return {bleu_score(recipe, translations, references),
-          score_with(*make_chrf(), "chrf", translations, references)};
-}
-
 void store_decoding(const std::filesystem::path& model_folder, const Recipe& recipe,
                     const Architectures& architectures) {
-  StoredModel stored = load_model(model_folder, architectures);
-  stored.config.decoding = recipe.decoding;
+  const StoredModel stored = load_model(model_folder, architectures);
   Parameters& parameters = stored.model->parameters();
-  save_model(model_folder, stored.config, stored.vocabularies,
+  save_model(model_folder, config_of(recipe), stored.vocabularies,
              named_weights(parameters, parameters.values()));
 }
 

@@ -22,7 +22,7 @@ class TranslationObjective : public Objective {
 
   bool can_validate() const override { return !valid_.empty(); }
   double validation_loss() const override;
-  Score validation_score() const override;
+  std::vector<Score> validation_scores() const override;
 
   void save(const std::filesystem::path& folder) override;
 
@@ -37,12 +37,6 @@ class TranslationObjective : public Objective {
   int valid_tokens_;
   Model model_;
 };
-
-// Translates `test` with the model in `model_folder` and scores that. `out` gets source.txt, reference.txt
-// and translation.txt.
-std::vector<Score> test_model(const std::filesystem::path& model_folder, const Recipe& recipe,
-                              const Architectures& architectures, const TextPairs& test,
-                              const std::filesystem::path& out, int threads);
 
 // Gives a model folder the decoding of `recipe`.
 void store_decoding(const std::filesystem::path& model_folder, const Recipe& recipe,

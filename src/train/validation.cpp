@@ -25,8 +25,8 @@ Validation validate(Objective& objective, Optimizer& optimizer, Criterion criter
 
   ++best.validations_since;
   if (std::isfinite(result.loss())) {
-    const Score score = objective.validation_score();
-    result.score = score;
+    result.scores = objective.validation_scores();
+    const Score& score = result.scores.front();
     result.best = beats(result.loss(), score.value, best, criterion);
     if (result.best) {
       objective.save(model_folder);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
 #include "train/objective.h"
 #include "train/optimizer.h"
@@ -11,8 +12,8 @@ namespace tolk {
 struct Validation {
   double plain_loss = 0;
   std::optional<double> averaged_loss;
-  bool averaged = false;       // whether the average has the lower loss, and so is the one that was scored
-  std::optional<Score> score;  // none if the loss is not finite
+  bool averaged = false;      // whether the average has the lower loss, and so is the one that was scored
+  std::vector<Score> scores;  // none if the loss is not finite
   bool best = false;
 
   double loss() const { return averaged ? averaged_loss.value_or(plain_loss) : plain_loss; }

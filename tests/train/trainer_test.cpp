@@ -46,7 +46,9 @@ class Bowl : public Objective {
 
   bool can_validate() const override { return !scores.empty(); }
   double validation_loss() const override { return losses.at(losses_given_++); }
-  Score validation_score() const override { return {"bleu", "BLEU", scores.at(scores_given_++)}; }
+  std::vector<Score> validation_scores() const override {
+    return {{"bleu", "BLEU", scores.at(scores_given_++)}};
+  }
   void save(const std::filesystem::path& /*folder*/) override { saved = values(); }
 
   Numbers values() const { return {parameters_.values().begin(), parameters_.values().end()}; }
