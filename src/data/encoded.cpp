@@ -44,6 +44,21 @@ Tokens encode_side(const TextPairs& pairs, std::string TextPair::*side, const Vo
   return all;
 }
 
+// A pretrained vocabulary may lack a whole script, and training would go on as if nothing were amiss.
+void warn_of_unknown_pieces(const TextPairs& pairs, std::string TextPair::*side, const Tokens& tokens,
+                            const Vocabulary& vocabulary, std::string_view name) {
+  int count = 0;
+  int first = 0;
+  for (int i = 0; i < tokens.sentences.count(); ++i) {
+    if (std::ranges::count(tokens[i], vocabulary.unknown_id()) > 0 && count++ == 0) first = i;
+  }
+  if (count == 0) return;
+  const std::vector<std::string> characters = vocabulary.unknown_in(pairs[first].*side);
+  log::warn("{}: {} of {} {} have text that the model's vocabulary lacks{}. It learns an unknown piece there",
+            name, count, pairs.size(), side == &TextPair::source ? "sources" : "targets",
+            characters.empty() ? "" : fmt::format(", such as '{}'", characters.front()));
+}
+
 }  // namespace
 
 EncodedPairs EncodedPairs::select(std::span<const int> indices) const {
@@ -64,6 +79,8 @@ EncodedPairs encode_pairs(const TextPairs& pairs, const Vocabulary& source, cons
 EncodedPairs encode_clean_pairs(const TextPairs& pairs, const Vocabulary& source, const Vocabulary& target,
                                 int max_length, std::string_view name, int threads) {
   const EncodedPairs all = encode_pairs(pairs, source, target, threads);
+  warn_of_unknown_pieces(pairs, &TextPair::source, all.source, source, name);
+  warn_of_unknown_pieces(pairs, &TextPair::target, all.target, target, name);
   std::vector<int> kept;
   int empty = 0;
   int too_long = 0;

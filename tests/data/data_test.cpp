@@ -137,6 +137,15 @@ TEST(Cleaning, DropsBothSidesAndCountsEachReason) {
                "97 longer", "data.max_length");
 }
 
+TEST(PretrainedVocabulary, MarksSourcesAndWarnsOfWhatItLacks) {
+  const Vocabulary bert(WordPieces{.pieces = {"[UNK]", "[CLS]", "[SEP]", "a"}}, "vocab.txt");
+  testing::internal::CaptureStderr();
+  const EncodedPairs kept = encode_clean_pairs({{"a", "a"}, {"a", "a 狗"}}, bert, bert, 9, "data.train", 1);
+  EXPECT_TRUE(mentions(testing::internal::GetCapturedStderr(), {"1 of 2 targets", "'狗'"}));
+  EXPECT_EQ(kept.source.ids, std::vector({1, 3, 2, 1, 3, 2}));
+  EXPECT_EQ(kept.target.ids, std::vector({3, 2, 3, 0, 2}));
+}
+
 Sentences random_lengths(int count, int longest) {
   Sentences sentences;
   for (int i = 0; i < count; ++i) sentences.add(1 + static_cast<int>(Random(7).below(longest, i)));
