@@ -21,11 +21,9 @@ void require_numbers(std::span<const float> values) {
   }
 }
 
-// A lone logit is a score for "yes", as in a reranker, so it stands against a logit of 0.
 void to_probabilities(std::vector<float>& logits) {
   if (logits.empty()) return;
-  const float total = logits.size() == 1 ? kernel::log_sum_exp(std::vector{0.0F, logits.front()})
-                                         : kernel::log_sum_exp(logits);
+  const float total = kernel::log_sum_exp(logits);
   for (float& value : logits) value = std::exp(value - total);
 }
 
