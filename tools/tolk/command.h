@@ -96,6 +96,7 @@ Command translate_command();
 Command score_command();
 Command evaluate_command();
 Command data_command();
+Command attention_command();
 Command fill_mask_command();
 Command embed_command();
 Command classify_command();
