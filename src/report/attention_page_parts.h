@@ -46,8 +46,9 @@ tbody th { text-align: right; position: sticky; left: 0; background: var(--paper
 #heads small { display: block; }
 #heads [aria-pressed=true] { outline: 2px solid var(--accent); outline-offset: -1px; }
 #matrix thead th { padding: .3rem 0; vertical-align: bottom; }
-#matrix thead bdi { display: inline-block; writing-mode: vertical-rl; white-space: nowrap; vertical-align: bottom; }
-#matrix tbody bdi { white-space: nowrap; }
+/* Not upright: some Chinese fonts have no vertical metrics, and their characters would then overlap. */
+#matrix .long bdi { display: inline-block; writing-mode: vertical-rl; text-orientation: sideways; vertical-align: bottom; }
+#matrix bdi { white-space: nowrap; }
 #matrix td { min-width: 1.5rem; height: 1.5rem; border: 1px solid var(--panel);
   background: rgb(var(--heat) / var(--weight)); }
 #matrix .chosen th { background: var(--accent); color: var(--paper); }
@@ -157,7 +158,8 @@ function drawMatrix() {
     title: `\u2068${panel.rows[r].label}\u2069 → \u2068${panel.columns[c].label}\u2069 ${percent(weights[r][c])}`,
   }), weights[r][c] / most);
   find("#matrix table").replaceChildren(
-    make("thead", {}, make("tr", {}, make("th"), ...panel.columns.map(token => make("th", {}, label(token))))),
+    make("thead", {}, make("tr", {}, make("th"), ...panel.columns.map(token =>
+      make("th", {className: [...token.label].length > 1 ? "long" : ""}, label(token))))),
     make("tbody", {}, ...panel.rows.map((token, r) => make("tr", {onclick: () => showRow(r)},
       make("th", {}, label(token)), ...panel.columns.map((_, c) => cell(r, c))))));
 }
