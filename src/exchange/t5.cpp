@@ -79,7 +79,6 @@ WeightTable t5_weights(const ModelKeys& keys, int size) {
 }
 
 ModelKeys read_t5_keys(const Settings& config) {
-  config.require("architectures", R"(["T5ForConditionalGeneration"])");
   ModelKeys keys = t5_family.read(config);
   if (!config.has("num_decoder_layers")) keys["decoder.layers"] = keys["encoder.layers"];
 

@@ -1,11 +1,11 @@
 #include "exchange/tokenizers.h"
 
 #include <algorithm>
-#include <sstream>
 
 #include "base/error.h"
 #include "base/files.h"
 #include "exchange/unigram_file.h"
+#include "formats/lines.h"
 
 namespace tolk {
 namespace {
@@ -107,11 +107,9 @@ std::vector<std::string> read_wordpiece_list(const ModelSource& source, const Se
     model.require("max_input_chars_per_word", "100");
     return pieces_by_id(model.section("vocab"), size);
   }
-  std::vector<std::string> pieces;
-  std::istringstream lines(read_file(source.require("vocab.txt")));
-  for (std::string line; std::getline(lines, line); pieces.push_back(line)) {
-    if (line.ends_with('\r')) line.pop_back();
-  }
+  std::vector<std::string> pieces = read_lines(source.require("vocab.txt"));
+  for (std::string& piece : pieces) piece.erase(piece.find_last_not_of(" \t") + 1);
+  while (!pieces.empty() && pieces.back().empty()) pieces.pop_back();
   fill_to_size(pieces, size, source.name);
   return pieces;
 }

@@ -230,11 +230,10 @@ class EditedModel {
  public:
   explicit EditedModel(const std::string& name) { fs::copy(recorded(name), folder_ / "from"); }
 
-  EditedModel& set(const std::string& file, const std::string& key, std::string_view json) {
+  void set(const std::string& file, const std::string& key, std::string_view json) const {
     Settings settings = Settings::read_optional(open_model_source(from()), file);
     settings.set_json(key, json);
     write_bytes(from() / file, settings.json());
-    return *this;
   }
 
   fs::path from() const { return folder_ / "from"; }
@@ -281,10 +280,21 @@ TEST(Import, RefusesWhatItCannotHonourByNameAndLeavesNothing) {
       {"t5", "tokenizer_config.json", "additional_special_tokens", R"(["<sep>"])", "<sep>"},
   };
   for (const auto& [name, file, key, json, message] : edits) {
-    EditedModel model(name);
-    EXPECT_ERROR(model.set(file, key, json).import(), message) << key;
+    const EditedModel model(name);
+    model.set(file, key, json);
+    EXPECT_ERROR(model.import(), message) << key;
     EXPECT_TRUE(model.left_nothing()) << key;
   }
+}
+
+TEST(Import, ReadsAListOfPiecesThatAnEditorSaved) {
+  const EditedModel model("bert");
+  const std::string expected = read_bytes(model.import() / "vocabulary.json");
+  std::string saved = "\uFEFF";
+  for (const char c : read_bytes(model.from() / "vocab.txt") + "\n")
+    saved += c == '\n' ? " \r\n" : std::string(1, c);
+  write_bytes(model.from() / "vocab.txt", saved);
+  EXPECT_EQ(read_bytes(model.import() / "vocabulary.json"), expected);
 }
 
 TEST(Import, TakesSettingsAndLanguagesFromTheTaskOfThePrefix) {

@@ -245,22 +245,26 @@ def write_pairs(bench: Bench, name: str, pairs: Sequence[tuple[str, str]]) -> di
     return {side: str(file) for side, file in files.items()}
 
 
-def our_gradients(bench: Bench, folder: Path, task: str, data: dict[str, str]) -> dict[str, torch.Tensor]:
-    """With beta1 at 0, Adam's mean is the gradient. Exporting it as if it were weights gives their names."""
-    model = bench.ours(folder)
-    one_update = {"updates": 1, "batch_tokens": 10000, "micro_batch_tokens": 10000}
-    training = one_update | {"beta1": 0, "clip_norm": "none", "label_smoothing": 0}
-    recipe = {"task": task, "model": {"from": str(model)}, "data": {"train": data, "valid": data}}
+def one_update(bench: Bench, folder: Path, task: str, data: dict[str, str]) -> tuple[Path, Path]:
+    """Fine-tunes at the rate 0. Exports the weights, and the gradient as if it were weights."""
+    one_batch = {"updates": 1, "batch_tokens": 10000, "micro_batch_tokens": 10000}
+    training = one_batch | {"learning_rate": 0, "beta1": 0, "clip_norm": "none", "label_smoothing": 0}
+    recipe = {
+        "task": task,
+        "model": {"from": str(bench.ours(folder)), "dropout": 0},
+        "data": {"train": data, "valid": data},
+    }
     run = train(bench, folder.name, recipe | {"training": training})
     state = load_file(max((run / "checkpoints").glob("*.safetensors")))
-    copy = Path(shutil.copytree(model, bench.scratch / f"{folder.name}.gradients"))
-    names = load_file(model / "model.safetensors")
-    save_file({name: state[f"mean.{name}"] for name in names}, copy / "model.safetensors")
-    gradients: dict[str, torch.Tensor] = load_file(bench.export(copy) / "model.safetensors")
-    return gradients
+    copy = Path(shutil.copytree(run / "model", bench.scratch / f"{folder.name}.gradients"))
+    # With beta1 at 0, Adam's mean is the gradient.
+    means = {name.removeprefix("mean."): value for name, value in state.items() if name.startswith("mean.")}
+    save_file(means, copy / "model.safetensors")
+    return bench.export(run), bench.export(copy)
 
 
-def expect_gradients(bench: Bench, what: str, model: Any, ours: dict[str, torch.Tensor]) -> None:
+def expect_gradients(bench: Bench, what: str, model: Any, gradients: Path) -> None:
+    ours = load_file(gradients / "model.safetensors")
     theirs = {name: weight.grad for name, weight in model.named_parameters() if "embed_positions" not in name}
     if what == "Marian":
         theirs["model.shared.weight"][-1] = 0  # Export writes the start vector there.
@@ -278,6 +282,7 @@ def check_gradients(bench: Bench) -> None:
         learn_pieces(bench.german, 400, pad_id=0, eos_id=1, unk_id=2, bos_id=-1)
     )
     for what, folder in (("T5", t5), ("Marian", marian_folder(bench))):
+        _, gradients = one_update(bench, folder, "translate", write_pairs(bench, what, pairs))
         tokenizer, model = (
             AutoTokenizer.from_pretrained(folder),
             AutoModelForSeq2SeqLM.from_pretrained(folder),
@@ -286,24 +291,21 @@ def check_gradients(bench: Bench) -> None:
         tokens = sum(batch.labels.numel() for batch in batches)
         for batch in batches:
             (model(**batch).loss * batch.labels.numel() / tokens).backward()
-        expect_gradients(
-            bench, what, model, our_gradients(bench, folder, "translate", write_pairs(bench, what, pairs))
-        )
+        expect_gradients(bench, what, model, gradients)
 
     folder = bench.scratch / "random-bert"
     tokenizer = AutoTokenizer.from_pretrained(bench.theirs(MINILM))
     tokenizer.save_pretrained(folder)
-    config = bert_config(len(tokenizer), 32, 2, id2label={0: "even", 1: "odd"})
-    model = randomise(transformers.BertForSequenceClassification(config))
-    model.save_pretrained(folder)
-    texts, labels = bench.english[:8], [number % 2 for number in range(8)]
-    model(**tokenizer(texts, padding=True, return_tensors="pt"), labels=torch.tensor(labels)).loss.backward()
+    randomise(transformers.BertModel(bert_config(len(tokenizer), 32, 2))).save_pretrained(folder)
+    labels = {text: "abc"[number % 3] for number, text in enumerate(bench.english[:8])}
     file = bench.scratch / "labelled.jsonl"
-    rows = [
-        {"text": text, "label": config.id2label[label]} for text, label in zip(texts, labels, strict=True)
-    ]
-    file.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    expect_gradients(bench, "BERT", model, our_gradients(bench, folder, "classify", {"file": str(file)}))
+    file.write_text("".join(json.dumps({"text": text, "label": labels[text]}) + "\n" for text in labels))
+    # The classifier's first weights are tolk's own, so transformers starts from the export.
+    weights, gradients = one_update(bench, folder, "classify", {"file": str(file)})
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(weights)
+    classes = torch.tensor([model.config.label2id[label] for label in labels.values()])
+    model(**tokenizer(list(labels), padding=True, return_tensors="pt"), labels=classes).loss.backward()
+    expect_gradients(bench, "BERT", model, gradients)
 
 
 def train_post_norm(bench: Bench, shared: bool) -> tuple[Path, list[str]]:
