@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <sstream>
@@ -144,6 +145,37 @@ TEST(EvaluateWmt22, GivesSacrebleusFigures) {
     EXPECT_NEAR(result.at("score"), std::stod(row["score"]), 5e-5) << testing::PrintToString(row);
     EXPECT_EQ(result.at("signature"), row["signature"]);
   }
+}
+
+// The figures are those of sacreBLEU's --paired-bs, whose draws differ from ours.
+TEST(EvaluateWmt22, GivesSacrebleusIntervalsAndPValues) {
+  SKIP_WITHOUT_DATA("wmt22");
+  std::vector<std::string> arguments = {"evaluate",
+                                        "--significance",
+                                        "--json",
+                                        "-mbleu",
+                                        "-mchrf",
+                                        "-mter",
+                                        "--reference=generaltest2022.en-de.ref.A.de"};
+  for (const std::string system : {"Online-W", "JDExploreAcademy", "PROMT"})
+    arguments.push_back("generaltest2022.en-de.hyp." + system + ".de");
+  const auto files = nlohmann::json::parse(run_tolk(arguments, {.folder = outside_data("wmt22")}).out);
+  const auto expect = [&](int file, const char* metric, double ci, double p) {
+    EXPECT_NEAR(files[file][metric]["ci"], ci, 0.05 + 0.1 * ci) << file << metric;
+    // Three standard errors of the difference between two shares of 1,000 draws.
+    EXPECT_NEAR(files[file][metric]["p_value"], p, 3 * std::sqrt(2 * p * (1 - p) / 1000)) << file << metric;
+  };
+  expect(1, "bleu", 1.0, 0.0020);
+  expect(1, "chrf", 0.6, 0.1658);
+  expect(1, "ter", 1.0, 0.0110);
+  expect(2, "bleu", 1.0, 0.1069);
+  expect(2, "chrf", 0.6, 0.0010);
+  expect(2, "ter", 1.0, 0.0290);
+}
+
+TEST_F(Evaluate, NeverCallsIdenticalSystemsDifferent) {
+  const Outcome outcome = evaluate({"-r", "ref", "hyp", "hyp", "--significance"});
+  EXPECT_TRUE(mentions(outcome.out, {"95% CI", "baseline", " 1.0000 "}));
 }
 
 TEST(EvaluateWmt22, GivesTheOfficialBleuForChineseAndJapanese) {

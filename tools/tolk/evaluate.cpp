@@ -9,7 +9,8 @@
 #include "base/threads.h"
 #include "command.h"
 #include "formats/lines.h"
-#include "metrics/metric.h"
+#include "metrics/significance.h"
+#include "report/markup.h"
 
 namespace tolk {
 namespace {
@@ -24,7 +25,7 @@ struct ScoreColumn {
   std::string_view key;
   std::unique_ptr<Metric> metric;
   std::string signature;
-  std::vector<double> scores;  // for each hypothesis file
+  std::vector<Bootstrap> scores;  // for each hypothesis file
 };
 
 std::unique_ptr<Metric> make_metric(MetricKind kind, BleuTokenizer tokenizer, bool lowercase) {
@@ -75,7 +76,7 @@ void warn_of_unspaced_text(const std::vector<std::string>& reference, BleuTokeni
 }
 
 void fill_scores(std::vector<ScoreColumn>& columns, std::span<const std::vector<std::string>> hypotheses,
-                 References references, int threads) {
+                 References references, int resamples, int threads) {
   const int jobs = columns.size() * hypotheses.size();
   const int workers = std::min(threads, jobs);
   for (ScoreColumn& column : columns) column.scores.resize(hypotheses.size());
@@ -83,32 +84,61 @@ void fill_scores(std::vector<ScoreColumn>& columns, std::span<const std::vector<
     for (int job = worker; job < jobs; job += workers) {
       ScoreColumn& column = columns[job / hypotheses.size()];
       const std::size_t file = job % hypotheses.size();
-      column.scores[file] = column.metric->corpus_score(hypotheses[file], references);
+      column.scores[file] =
+          bootstrap(*column.metric, column.metric->statistics(hypotheses[file], references), resamples);
     }
   });
 }
 
+// The interval and the test against the first file, which follow a score in the table.
+std::string significance_cells(const ScoreColumn& column, std::size_t file) {
+  const std::string margin = fmt::format("± {:5.2f}  ", score_interval(column.scores[file]).margin());
+  if (file == 0) return margin + "baseline  ";
+  const double p = paired_p_value(column.scores[file], column.scores.front());
+  return margin + fmt::format("{:7.4f}{}  ", p, p < significance_level ? '*' : ' ');
+}
+
 // File names come last, where their width cannot upset the columns.
-std::string scores_as_table(const std::vector<ScoreColumn>& columns, const std::vector<std::string>& files) {
+std::string scores_as_table(const std::vector<ScoreColumn>& columns, const std::vector<std::string>& files,
+                            bool significance) {
   std::string table;
-  for (const ScoreColumn& column : columns) table += fmt::format("{:>6}  ", column.metric->name());
+  for (const ScoreColumn& column : columns)
+    table += fmt::format("{:>6}  {}", column.metric->name(), significance ? " 95% CI        p   " : "");
   table += "file\n";
   for (std::size_t file = 0; file < files.size(); ++file) {
-    for (const ScoreColumn& column : columns) table += fmt::format("{:6.2f}  ", column.scores[file]);
-    table += files[file] + '\n';
+    for (const ScoreColumn& column : columns) {
+      table += fmt::format("{:6.2f}  ", column.scores[file].score);
+      if (significance) table += significance_cells(column, file);
+    }
+    table += printable(files[file]) + '\n';
   }
   table += '\n';
   for (const ScoreColumn& column : columns)
     table += fmt::format("{:>6}  {}\n", column.metric->name(), column.signature);
+  if (significance && files.size() > 1) {
+    table += fmt::format(
+        "\n* differs from the first file at p < {}, by a paired bootstrap test with {} resamples.\n",
+        significance_level, default_resamples);
+  }
   return table;
 }
 
-std::string scores_as_json(const std::vector<ScoreColumn>& columns, const std::vector<std::string>& files) {
+std::string scores_as_json(const std::vector<ScoreColumn>& columns, const std::vector<std::string>& files,
+                           bool significance) {
   nlohmann::ordered_json list;
   for (std::size_t file = 0; file < files.size(); ++file) {
     list[file]["file"] = files[file];
     for (const ScoreColumn& column : columns) {
-      list[file][std::string(column.key)] = {{"score", column.scores[file]}, {"signature", column.signature}};
+      const Bootstrap& scores = column.scores[file];
+      auto& entry = list[file][std::string(column.key)];
+      entry = {{"score", scores.score}, {"signature", column.signature}};
+      if (!significance) continue;
+      const Interval interval = score_interval(scores);
+      entry["mean"] = mean_of(scores.resampled);
+      entry["ci"] = interval.margin();
+      entry["interval"] = {interval.low, interval.high};
+      entry["p_value"] = nullptr;
+      if (file > 0) entry["p_value"] = paired_p_value(scores, column.scores.front());
     }
   }
   // A file's name need not be UTF-8.
@@ -132,10 +162,13 @@ void run_evaluate(const Arguments& arguments) {
     column.metric = make_metric(kind, tokenizer, arguments.flag("lowercase"));
     column.signature = column.metric->signature(references.size());
   }
-  fill_scores(columns, std::span(texts).last(files.size()), references, threads);
+  const bool significance = arguments.flag("significance");
+  fill_scores(columns, std::span(texts).last(files.size()), references, significance ? default_resamples : 0,
+              threads);
 
   Output output;
-  output.write(arguments.flag("json") ? scores_as_json(columns, files) : scores_as_table(columns, files));
+  output.write(arguments.flag("json") ? scores_as_json(columns, files, significance)
+                                      : scores_as_table(columns, files, significance));
   output.close();
 }
 
@@ -168,6 +201,9 @@ Command evaluate_command() {
             .help =
                 "How BLEU finds words (default: 13a). Use zh for Chinese, and char for Japanese or Thai."},
            {.name = "lowercase", .help = "Ignore case in BLEU and chrF, as TER always does."},
+           {.name = "significance",
+            .help =
+                "Add 95% confidence intervals, and test each file against the first by paired bootstrap."},
            {.name = "json", .help = "Print JSON, with unrounded scores."},
            encoding_option(),
            threads_option()},
