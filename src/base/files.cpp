@@ -131,6 +131,8 @@ void File::close() {
 // A file system without locks must still be writable, so a failure is no error.
 void File::lock() const { TEMP_FAILURE_RETRY(flock(descriptor_, LOCK_EX)); }
 
+bool File::try_lock() const { return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
+
 bool File::is(const fs::path& path) const {
   struct stat ours {};
   struct stat theirs {};

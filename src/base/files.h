@@ -33,6 +33,8 @@ class File {
 
   // Waits until no other process holds the lock, which lasts until close().
   void lock() const;
+  // The same without waiting: false if another process holds it.
+  bool try_lock() const;
   // Whether `path` names this very file, through whatever links.
   bool is(const std::filesystem::path& path) const;
 

@@ -95,6 +95,7 @@ Command train_command();
 Command translate_command();
 Command score_command();
 Command evaluate_command();
+Command compare_command();
 Command data_command();
 Command attention_command();
 Command fill_mask_command();

@@ -1,0 +1,216 @@
+#include "report/compare.h"
+
+#include <set>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "report/contrastive.h"
+#include "report/examples.h"
+#include "report/markup.h"
+#include "report/measurer.h"
+#include "report/names.h"
+#include "report/quality.h"
+#include "report/results_document.h"
+#include "report/results_json.h"
+#include "report/runs.h"
+#include "report/training_data.h"
+
+namespace tolk {
+namespace {
+
+std::string joined_lines(const std::vector<std::string>& lines) {
+  std::string text;
+  for (const std::string& line : lines) text.append(line).push_back('\n');
+  return text;
+}
+
+void add_share_of_cost(const TranslationCost& seed, double share, TranslationCost& mean) {
+  for (const auto field :
+       {&TranslationCost::sentences_per_second, &TranslationCost::words_per_second,
+        &TranslationCost::latency_ms, &TranslationCost::peak_memory_mb, &TranslationCost::waiting}) {
+    mean.*field += share * seed.*field;
+  }
+  mean.words_per_second_by_length.resize(seed.words_per_second_by_length.size());
+  for (std::size_t bucket = 0; bucket < seed.words_per_second_by_length.size(); ++bucket)
+    mean.words_per_second_by_length[bucket] += share * seed.words_per_second_by_length[bucket];
+}
+
+// The steps of one comparison. The entrants come first among its systems, then the outside ones.
+class Comparison {
+ public:
+  // Reads and checks everything, and writes nothing.
+  Comparison(const CompareRequest& request, const Architectures& architectures)
+      : request_(request),
+        architectures_(architectures),
+        tests_(read_test_sets(request)),
+        entrants_(plan_entrants(request, architectures)),
+        data_(entrants_) {
+    check_runs(entrants_, architectures);
+    if (tests_.empty()) {
+      std::vector<OwnTestSet> own;
+      for (const Entrant& entrant : entrants_) own.push_back({entrant.name, data_.test_pairs(entrant)});
+      tests_.push_back(common_test_set(own));
+    }
+    outside_ = read_outside_systems(request, tests_);
+    if (request.contrastive) contrastive_.emplace(*request.contrastive, request.encoding);
+    name_systems();
+  }
+
+  Results run(const ComparisonFolder& folder) {
+    train_missing_runs(entrants_, architectures_, request_.training);
+    Measurer measurer(folder, architectures_, results_.threads);
+    for (std::size_t system = 0; system < entrants_.size(); ++system) measure(system, measurer);
+    for (std::size_t system = 0; system < outside_.size(); ++system) {
+      for (std::size_t test = 0; test < tests_.size(); ++test)
+        outputs_[test][entrants_.size() + system] = {outside_[system].translations[test]};
+    }
+    for (std::size_t test = 0; test < tests_.size(); ++test) keep_translations(test, folder);
+    log::info("Now scoring");
+    analyse();
+    return results_;
+  }
+
+ private:
+  void name_systems() {
+    results_ = {.processor = processor_name(), .threads = request_.training.threads};
+    for (const Entrant& entrant : entrants_) results_.systems.push_back({entrant.name, entrant.origin});
+    for (const OutsideSystem& system : outside_) results_.systems.push_back({system.name, system.origin});
+    std::vector<std::string> names;
+    for (const SystemFacts& system : results_.systems) names.push_back(system.name);
+    names = numbered_apart(names);
+    for (std::size_t system = 0; system < names.size(); ++system)
+      results_.systems[system].name = names[system];
+    for (const TestSet& test : tests_) {
+      results_.tests.push_back({.name = test.name, .systems = std::vector<SystemResults>(names.size())});
+      outputs_.emplace_back(names.size());
+    }
+    if (contrastive_) results_.contrastive = contrastive_->facts();
+  }
+
+  void measure(std::size_t system, Measurer& measurer) {
+    const Entrant& entrant = entrants_[system];
+    SystemFacts& facts = results_.systems[system];
+    facts.log = read_run_logs(entrant);
+    facts.data = data_.facts(entrant);
+    if (facts.data) facts.training_speed = measurer.training_speed(entrant, *facts.data);
+    std::vector<std::vector<double>> contrastive_scores;
+    for (const EntrantSeed& seed : entrant.seeds) {
+      facts.models.push_back(seed.folder);
+      for (std::size_t test = 0; test < tests_.size(); ++test)
+        add_seed(measurer.translate(entrant, seed, tests_[test]), system, test);
+      if (contrastive_) contrastive_scores.push_back(measurer.score(entrant, seed, contrastive_->pairs()));
+    }
+    if (contrastive_) facts.contrastive = contrastive_->judge(contrastive_scores);
+  }
+
+  void add_seed(TimedTranslation translation, std::size_t system, std::size_t test) {
+    const double share = 1.0 / entrants_[system].seeds.size();
+    SystemResults& results = results_.tests[test].systems[system];
+    if (!results.cost) results.cost.emplace();
+    add_share_of_cost(translation.cost, share, *results.cost);
+    results.stopped_sentences =
+        results.stopped_sentences.value_or(0) + share * 100 * translation.stopped / translation.lines.size();
+    outputs_[test][system].push_back(std::move(translation.lines));
+  }
+
+  void keep_translations(std::size_t test, const ComparisonFolder& folder) {
+    const std::string test_name = file_names_of(tests_)[test];
+    const auto numbered = [](std::size_t place) { return place == 0 ? "" : fmt::format("+{}", place); };
+    folder.write(fmt::format("test-sets/{}/source.txt", test_name), joined_lines(tests_[test].sources));
+    for (std::size_t place = 0; place < tests_[test].references.size(); ++place) {
+      folder.write(fmt::format("test-sets/{}/reference{}.txt", test_name, numbered(place)),
+                   joined_lines(tests_[test].references[place]));
+    }
+    const std::vector<std::string> names = file_names_of(results_.systems);
+    for (std::size_t system = 0; system < names.size(); ++system) {
+      std::vector<std::string>& files = results_.tests[test].systems[system].files;
+      for (const std::vector<std::string>& lines : outputs_[test][system]) {
+        files.push_back(
+            fmt::format("translations/{}/{}{}.txt", test_name, names[system], numbered(files.size())));
+        folder.write(files.back(), joined_lines(lines));
+      }
+    }
+  }
+
+  void analyse() {
+    for (std::size_t system = 0; system < entrants_.size(); ++system) {
+      const Entrant& entrant = entrants_[system];
+      results_.systems[system].model =
+          model_facts(load_entrant(entrant, entrant.seeds.front(), architectures_, 1));
+    }
+    WordCounts frequencies = data_.examine(entrants_, tests_, results_);
+    for (std::size_t test = 0; test < tests_.size(); ++test) {
+      if (!results_.frequencies_from) {
+        frequencies.clear();
+        for (const std::string& line : tests_[test].references.front()) count_words(line, frequencies);
+      }
+      TestResults& results = results_.tests[test];
+      judge_quality(tests_[test], outputs_[test], tokenizer_for(tests_[test]), results_.threads, results);
+      analyse_errors(tests_[test], outputs_[test], frequencies, results);
+      results.examples = telling_examples(tests_[test], outputs_[test]);
+    }
+  }
+
+  // What the recipes ask for or their target language calls for, if all agree.
+  BleuTokenizer tokenizer_for(const TestSet& test) const {
+    if (request_.tokenizer) return *request_.tokenizer;
+    std::set<BleuTokenizer> choices;
+    for (std::size_t system = 0; system < entrants_.size(); ++system) {
+      const std::optional<Recipe>& recipe = entrants_[system].recipe();
+      const std::string& language = results_.systems[system].model->target_language;
+      if (recipe && recipe->training.validation.tokenizer) {
+        choices.insert(*recipe->training.validation.tokenizer);
+      } else if (!language.empty()) {
+        choices.insert(usual_bleu_tokenizer(language));
+      }
+    }
+    return choices.size() == 1 ? *choices.begin() : usual_bleu_tokenizer_of_text(test.references.front());
+  }
+
+  const CompareRequest& request_;
+  const Architectures& architectures_;
+  std::vector<TestSet> tests_;
+  std::vector<Entrant> entrants_;
+  TrainingData data_;
+  std::vector<OutsideSystem> outside_;
+  std::optional<ContrastiveSet> contrastive_;
+  std::vector<std::vector<SeedOutputs>> outputs_;  // by test set, then by system
+  Results results_;
+};
+
+// Both folders are replaced whole, so that nothing of an earlier comparison passes for part of this one.
+void write_tables_and_charts(const ReportDocument& document, const std::filesystem::path& folder) {
+  replace_folder(folder / "tables", [&](const std::filesystem::path& staging) {
+    for (const DocumentPart& part : document.parts) {
+      for (const ReportTable& table : part.tables) {
+        write_file_atomically(staging / (table.id + ".csv"), table_as_csv(table));
+        write_file_atomically(staging / (table.id + ".tex"), table_as_latex(table));
+      }
+    }
+  });
+  replace_folder(folder / "charts", [&](const std::filesystem::path& staging) {
+    for (const DocumentPart& part : document.parts) {
+      for (const Chart& chart : part.charts)
+        write_file_atomically(staging / (chart.id + ".svg"), chart_as_svg(chart));
+    }
+  });
+}
+
+}  // namespace
+
+std::string compare(const CompareRequest& request, const Architectures& architectures) {
+  ComparisonFolder::check(request.out);
+  Comparison comparison(request, architectures);
+  const ComparisonFolder folder(request.out);
+  const Results results = comparison.run(folder);
+
+  const ReportDocument document = results_document(results);
+  write_tables_and_charts(document, folder.path());
+  folder.write("results.json", results_as_json(results));
+  folder.write("report.md", document_as_markdown(document));
+  folder.write("report.html", document_as_html(document));
+  return fmt::format("{}The whole report: {}\n", document_for_terminal(document),
+                     printable((folder.path() / "report.html").string()));
+}
+
+}  // namespace tolk

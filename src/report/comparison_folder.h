@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "base/files.h"
+
+namespace tolk {
+
+// The --out of a comparison, locked against other processes for as long as this lives.
+class ComparisonFolder {
+ public:
+  // Refuses a folder that holds anything but a comparison. Writes nothing.
+  static void check(const std::filesystem::path& path);
+
+  explicit ComparisonFolder(const std::filesystem::path& path);
+
+  const std::filesystem::path& path() const { return path_; }
+
+  // `name` is relative to the folder, and may have folders of its own.
+  void write(const std::filesystem::path& name, std::string_view bytes) const;
+
+  // The JSON that `measure` returned, now or at an earlier call with the same `conditions`.
+  std::string remembered(std::string_view conditions, const std::function<std::string()>& measure) const;
+
+ private:
+  std::filesystem::path path_;
+  File record_;
+};
+
+}  // namespace tolk

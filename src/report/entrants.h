@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "report/request.h"
+#include "report/results.h"
+#include "store/model_folder.h"
+
+namespace tolk {
+
+// One model of a system.
+struct EntrantSeed {
+  std::filesystem::path folder;  // a run, or a model without one
+  std::optional<Recipe> recipe;  // of a run
+};
+
+// A system that tolk itself runs.
+struct Entrant {
+  std::string name;
+  std::string origin;
+  bool trained_here = false;
+  std::vector<EntrantSeed> seeds;
+  std::vector<std::string> decoding_assignments;  // they win over the model's own decoding
+
+  const std::optional<Recipe>& recipe() const { return seeds.front().recipe; }
+};
+
+// One for each input and each combination of --vary that bears on it. Every recipe and model is checked.
+std::vector<Entrant> plan_entrants(const CompareRequest& request, const Architectures& architectures);
+
+// With the entrant's decoding in its config.
+StoredModel load_entrant(const Entrant& entrant, const EntrantSeed& seed, const Architectures& architectures,
+                         int threads);
+
+ModelFacts model_facts(const StoredModel& stored);
+
+}  // namespace tolk

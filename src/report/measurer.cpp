@@ -1,0 +1,98 @@
+#include "report/measurer.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "base/log.h"
+#include "base/sha256.h"
+#include "report/child_process.h"
+#include "report/markup.h"
+#include "train/probe.h"
+
+namespace tolk {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TranslationCost, sentences_per_second, words_per_second, latency_ms,
+                                   peak_memory_mb, waiting, words_per_second_by_length)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimedTranslation, lines, stopped, cost)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainingSpeed, tokens_per_second, waiting)
+
+namespace {
+
+std::string hash_of_file(const std::filesystem::path& path) {
+  File file(path, O_RDONLY);
+  Sha256 hash;
+  std::string buffer(1 << 16, 0);
+  while (const std::size_t count = file.read(buffer.data(), buffer.size())) hash.add({buffer.data(), count});
+  return hash.finish();
+}
+
+// Of the weights, the vocabularies and the config, which has the model's own decoding.
+std::string hashes_of_model(const std::filesystem::path& run_or_model) {
+  const std::filesystem::directory_iterator entries(find_model_folder(run_or_model));
+  std::string hashes;
+  for (const std::filesystem::path& file : std::set<std::filesystem::path>(begin(entries), end(entries))) {
+    if (std::filesystem::is_regular_file(file)) hashes += file.filename().string() + hash_of_file(file);
+  }
+  return hashes;
+}
+
+}  // namespace
+
+Measurer::Measurer(const ComparisonFolder& folder, const Architectures& architectures, int threads)
+    : folder_(folder),
+      architectures_(architectures),
+      threads_(threads),
+      machine_(fmt::format("{} {} {}", processor_name(), threads, hash_of_file("/proc/self/exe"))) {}
+
+std::string Measurer::measured(const std::string& activity, const EntrantSeed& seed,
+                               const std::string& conditions, const std::function<std::string()>& measure) {
+  return folder_.remembered(machine_ + hashes_of_model(seed.folder) + conditions, [&] {
+    log::info("Now {}", printable(activity));
+    return in_child_process(printable(activity), measure);
+  });
+}
+
+TimedTranslation Measurer::translate(const Entrant& entrant, const EntrantSeed& seed, const TestSet& test) {
+  std::string conditions = "translate\n";
+  for (const std::string& assignment : entrant.decoding_assignments) conditions += assignment + '\n';
+  for (const std::string& source : test.sources) conditions += sha256(source);
+  const auto measure = [&] {
+    const StoredModel stored = load_entrant(entrant, seed, architectures_, threads_);
+    Translator translator(*stored.model, stored.vocabularies, translator_options(stored.config, threads_));
+    return nlohmann::json(translate_timed(translator, test)).dump();
+  };
+  const std::string activity = fmt::format("translating '{}' with {}", test.name, entrant.name);
+  return nlohmann::json::parse(measured(activity, seed, conditions, measure));
+}
+
+std::vector<double> Measurer::score(const Entrant& entrant, const EntrantSeed& seed, const TextPairs& pairs) {
+  const auto measure = [&] {
+    const StoredModel stored = load_entrant(entrant, seed, architectures_, threads_);
+    Translator translator(*stored.model, stored.vocabularies, translator_options(stored.config, threads_));
+    std::vector<double> scores = translator.score(pairs);
+    // JSON has no infinity.
+    std::ranges::replace_if(
+        scores, [](double score) { return !std::isfinite(score); }, std::numeric_limits<double>::lowest());
+    return nlohmann::json(scores).dump();
+  };
+  const std::string activity = "scoring the contrastive pairs with " + entrant.name;
+  return nlohmann::json::parse(measured(activity, seed, "score\n" + content_hash(pairs), measure));
+}
+
+TrainingSpeed Measurer::training_speed(const Entrant& entrant, const DataFacts& data) {
+  const EntrantSeed& seed = entrant.seeds.front();
+  const auto measure = [&] {
+    const Vocabularies vocabularies = load_model(seed.folder, architectures_).vocabularies;
+    const WaitingWatch watch;
+    const double speed = probe_training_speed(*seed.recipe, vocabularies, threads_);
+    return nlohmann::json(TrainingSpeed{speed, watch.share()}).dump();
+  };
+  const std::string conditions = "train\n" + data.hash + seed.recipe->yaml;
+  return nlohmann::json::parse(measured("timing the training of " + entrant.name, seed, conditions, measure));
+}
+
+}  // namespace tolk

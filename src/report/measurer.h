@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/comparison_folder.h"
+#include "report/entrants.h"
+#include "report/timing.h"
+
+namespace tolk {
+
+// Runs models, each in a process of its own and one at a time. A result is kept in the comparison's folder,
+// and used again only for the same model files, decoding, text, threads, processor and program.
+class Measurer {
+ public:
+  Measurer(const ComparisonFolder& folder, const Architectures& architectures, int threads);
+
+  TimedTranslation translate(const Entrant& entrant, const EntrantSeed& seed, const TestSet& test);
+
+  // As Translator::score.
+  std::vector<double> score(const Entrant& entrant, const EntrantSeed& seed, const TextPairs& pairs);
+
+  // The entrant must have a recipe, whose data is `data`.
+  TrainingSpeed training_speed(const Entrant& entrant, const DataFacts& data);
+
+ private:
+  std::string measured(const std::string& activity, const EntrantSeed& seed, const std::string& conditions,
+                       const std::function<std::string()>& measure);
+
+  const ComparisonFolder& folder_;
+  const Architectures& architectures_;
+  int threads_;
+  std::string machine_;
+};
+
+}  // namespace tolk

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tolk {
+
+// A short name for each path: its last part, after as many folders as it takes to tell it from the others.
+// Equal paths get equal names.
+std::vector<std::string> short_names(const std::vector<std::filesystem::path>& paths);
+
+// With "-2", "-3" and so on after each repeat. Some file systems ignore case, and so does this.
+std::vector<std::string> numbered_apart(std::vector<std::string> names);
+
+// `name` as a file name that needs no quoting.
+std::string file_name_for(std::string_view name);
+
+// A different file name for each of `all`, after its name.
+template <class Named>
+std::vector<std::string> file_names_of(const std::vector<Named>& all) {
+  std::vector<std::string> names;
+  for (const Named& one : all) names.push_back(file_name_for(one.name));
+  return numbered_apart(names);
+}
+
+}  // namespace tolk

@@ -1,0 +1,126 @@
+#include "report/runs.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/log.h"
+#include "report/child_process.h"
+#include "report/markup.h"
+#include "train/changes.h"
+#include "train/metrics_log.h"
+
+namespace tolk {
+namespace {
+
+std::vector<std::string> changes_to_run(const EntrantSeed& seed, const Architectures& architectures) {
+  const std::filesystem::path before = seed.folder / "checkpoints" / "recipe.yaml";
+  if (!std::filesystem::exists(before)) return {};
+  return allowed_changes(load_recipe(before, {}, architectures), *seed.recipe, seed.folder);
+}
+
+// `tolk train` lets a run go on at another rate, say. Here the old weights would pass for the new recipe's.
+bool changes_the_experiment(const std::string& change) {
+  constexpr std::array harmless = {
+      "training.epochs ",      "training.updates ",       "training.minutes ",           "training.patience ",
+      "training.log_updates ", "training.evaluate_test ", "training.checkpoint_updates "};
+  return change.starts_with("training.") &&
+         std::ranges::none_of(harmless, [&](const char* key) { return change.starts_with(key); });
+}
+
+void train_seed(const std::string& name, const EntrantSeed& seed, const Architectures& architectures,
+                const TrainOptions& options) {
+  log::info("== Training {}, seed {}", name, seed.recipe->training.seed);
+  in_child_process("training " + name, [&] {
+    const TrainResult result = train(*seed.recipe, architectures, seed.folder, options);
+    if (result.status == TrainResult::Status::stopped) {
+      throw Error(
+          "stopped by a signal after update {}, with a checkpoint in {}. Run the same command again to go "
+          "on.",
+          result.updates, seed.folder.string());
+    }
+    return std::string();
+  });
+}
+
+void add_logged_event(const nlohmann::json& event, RunLog& log) {
+  const auto number = [&](const char* key) -> std::optional<double> {
+    if (!event.contains(key) || !event[key].is_number()) return {};
+    return event[key].get<double>();
+  };
+  log.updates = number("update").value_or(log.updates);
+  log.epochs = number("epoch").value_or(log.epochs);
+  log.tokens = number("target_tokens").value_or(log.tokens);
+  log.seconds = number("train_seconds").value_or(log.seconds);
+  const auto add_point = [&](std::vector<CurvePoint>& curve, const char* key) {
+    if (const auto value = number(key)) curve.push_back({log.updates, log.seconds, log.tokens, *value});
+  };
+  const std::string kind = event.value("event", "");
+  if (kind == "log") add_point(log.loss, "loss");
+  if (kind == "validation") add_point(log.validation_bleu, "bleu");
+  log.finished = kind == "end";
+  if (log.finished) {
+    log.threads = number("threads");
+    log.peak_memory_mb = number("peak_memory_mb");
+  }
+}
+
+RunLog read_run_log(const std::filesystem::path& file) {
+  RunLog log;
+  std::istringstream lines(read_file(file));
+  int number = 1;
+  // A last line without its end was being written when the run stopped.
+  for (std::string line; std::getline(lines, line) && !lines.eof(); ++number) {
+    const auto event = nlohmann::json::parse(line, nullptr, false);
+    if (!event.is_object())
+      throw Error("{}, line {}: this is not a JSON object. Remove the line.", file.string(), number);
+    add_logged_event(event, log);
+  }
+  return log;
+}
+
+}  // namespace
+
+void check_runs(std::span<const Entrant> entrants, const Architectures& architectures) {
+  for (const Entrant& entrant : entrants) {
+    if (!entrant.trained_here) continue;
+    for (const EntrantSeed& seed : entrant.seeds) {
+      const std::vector<std::string> changes = changes_to_run(seed, architectures);
+      const auto change = std::ranges::find_if(changes, changes_the_experiment);
+      if (change == changes.end()) continue;
+      throw Error("{} holds another run: {}. Choose another --out, or remove that run to train it afresh.",
+                  seed.folder.string(), *change);
+    }
+  }
+}
+
+void train_missing_runs(std::span<const Entrant> entrants, const Architectures& architectures,
+                        const TrainOptions& options) {
+  for (const Entrant& entrant : entrants) {
+    if (!entrant.trained_here) continue;
+    for (const EntrantSeed& seed : entrant.seeds) {
+      if (!MetricsLog::has_ended(seed.folder / "metrics.jsonl") ||
+          !changes_to_run(seed, architectures).empty())
+        train_seed(printable(entrant.name), seed, architectures, options);
+    }
+  }
+}
+
+std::optional<RunLog> read_run_logs(const Entrant& entrant) {
+  std::vector<RunLog> logs;
+  for (const EntrantSeed& seed : entrant.seeds) {
+    const std::filesystem::path file = seed.folder / "metrics.jsonl";
+    if (!std::filesystem::exists(file)) return {};
+    logs.push_back(read_run_log(file));
+  }
+  RunLog mean = logs.front();
+  for (const auto field : {&RunLog::updates, &RunLog::epochs, &RunLog::tokens, &RunLog::seconds}) {
+    mean.*field = 0;
+    for (const RunLog& log : logs) mean.*field += log.*field / logs.size();
+  }
+  return mean;
+}
+
+}  // namespace tolk

@@ -1,0 +1,133 @@
+#include "report/test_sets.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "formats/lines.h"
+#include "report/names.h"
+#include "report/words.h"
+
+namespace tolk {
+namespace {
+
+void measure_sources(TestSet& test) {
+  for (const std::string& source : test.sources) test.words.push_back(folded_words(source).size());
+  test.lengths = length_buckets(test.words);
+}
+
+std::vector<std::string> read_lines_for(const TestSet& test, const std::string& path,
+                                        const std::string& encoding) {
+  std::vector<std::string> lines = read_lines(path, encoding);
+  if (lines.size() != test.sources.size()) {
+    throw Error(
+        "the line counts differ: {} has {} and the test set '{}' has {}; every file needs one line for each "
+        "sentence, even an empty one",
+        path, lines.size(), test.name, test.sources.size());
+  }
+  return lines;
+}
+
+std::vector<std::string> names_of_files(const std::vector<std::string>& files) {
+  std::vector<std::filesystem::path> paths;
+  for (const std::string& file : files)
+    paths.push_back(file == "-" ? "standard input" : std::filesystem::absolute(file).lexically_normal());
+  return short_names(paths);
+}
+
+struct SystemFiles {
+  std::string name;
+  std::vector<std::string> files;
+};
+
+// NAME=FILE names a system. With several test sets, the files of one name belong together, and so do those
+// without a name.
+std::vector<SystemFiles> group_system_files(const std::vector<std::string>& arguments, bool several_tests) {
+  const std::vector<std::string> file_names = names_of_files(arguments);
+  std::vector<SystemFiles> systems;
+  std::vector<std::string> given_names;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const std::size_t sign = arguments[i].find('=');
+    const bool named = sign != std::string::npos && sign > 0 && !std::filesystem::exists(arguments[i]);
+    const std::string name = named ? arguments[i].substr(0, sign) : "";
+    const std::size_t place =
+        several_tests ? std::ranges::find(given_names, name) - given_names.begin() : systems.size();
+    if (place == systems.size()) {
+      systems.push_back({.name = named ? name : file_names[i]});
+      given_names.push_back(name);
+    }
+    systems[place].files.push_back(named ? arguments[i].substr(sign + 1) : arguments[i]);
+  }
+  return systems;
+}
+
+}  // namespace
+
+std::vector<TestSet> read_test_sets(const CompareRequest& request) {
+  const bool one_source = request.sources.size() == 1;
+  if (one_source ? request.references.empty() : request.sources.size() != request.references.size()) {
+    throw UsageError("each --source needs its --reference, but there are {} and {}", request.sources.size(),
+                     request.references.size());
+  }
+  // A test set has its source's name, unless another has the same source.
+  std::vector<std::string> files = request.sources;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    if (std::ranges::count(request.sources, files[i]) > 1) files[i] = request.references[i];
+  }
+  const std::vector<std::string> names = numbered_apart(names_of_files(files));
+
+  std::vector<TestSet> tests;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    TestSet test{.name = names[i], .sources = read_lines(request.sources[i], request.encoding)};
+    if (test.sources.empty())
+      throw Error("{} is empty, so there is nothing to translate", request.sources[i]);
+    for (const std::string& path : one_source ? request.references : std::vector{request.references[i]})
+      test.references.push_back(read_lines_for(test, path, request.encoding));
+    measure_sources(test);
+    tests.push_back(std::move(test));
+  }
+  return tests;
+}
+
+TestSet common_test_set(std::span<const OwnTestSet> own) {
+  const auto first = std::ranges::find_if(own, [](const OwnTestSet& set) { return !set.pairs.empty(); });
+  if (first == own.end()) {
+    throw Error(
+        "there is no test set. Name one with --source FILE --reference FILE, or as data.test in a recipe.");
+  }
+  for (const OwnTestSet& other : own) {
+    if (other.pairs.empty() || other.pairs == first->pairs) continue;
+    throw Error(
+        "{} and {} have different test sets ({} and {} sentences), whose scores cannot be compared. Name one "
+        "for all with --source FILE --reference FILE.",
+        first->system, other.system, first->pairs.size(), other.pairs.size());
+  }
+  TestSet test{.name = "test", .references = {{}}};
+  for (const TextPair& pair : first->pairs) {
+    test.sources.push_back(pair.source);
+    test.references.front().push_back(pair.target);
+  }
+  measure_sources(test);
+  return test;
+}
+
+std::vector<OutsideSystem> read_outside_systems(const CompareRequest& request,
+                                                std::span<const TestSet> tests) {
+  std::vector<OutsideSystem> systems;
+  for (const auto& [name, files] : group_system_files(request.outside_systems, tests.size() > 1)) {
+    if (files.size() != tests.size()) {
+      throw UsageError(
+          "there are {} test sets, so the system '{}' needs {} files, not {}. Give --system NAME=FILE for "
+          "each, in the order of the test sets.",
+          tests.size(), name, tests.size(), files.size());
+    }
+    OutsideSystem system{.name = name};
+    for (std::size_t test = 0; test < tests.size(); ++test) {
+      system.origin += (test == 0 ? "" : ", ") + files[test];
+      system.translations.push_back(read_lines_for(tests[test], files[test], request.encoding));
+    }
+    systems.push_back(std::move(system));
+  }
+  return systems;
+}
+
+}  // namespace tolk

@@ -1,0 +1,127 @@
+#include "report/training_data.h"
+
+#include <set>
+#include <unordered_map>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/log.h"
+#include "report/words.h"
+#include "train/dataset.h"
+
+namespace tolk {
+namespace {
+
+std::string data_keys_of(const Recipe& recipe) {
+  std::string keys;
+  for (const auto& [key, value] : Section::parse(recipe.yaml, "recipe").flattened()) {
+    if (key.starts_with("data.")) keys += fmt::format("{}={}\n", key, value);
+  }
+  return keys;
+}
+
+bool trained_on_other_data(const std::filesystem::path& run, const DataFacts& data) {
+  const std::filesystem::path record = run / "checkpoints" / "run.yaml";
+  if (!std::filesystem::exists(record) || std::filesystem::is_empty(record)) return false;
+  return Section::parse(read_file(record), record.string()).text("train_sha256", data.hash) != data.hash;
+}
+
+// Case, spacing and punctuation do not make a sentence new.
+std::string sentence_key(const std::string& text) {
+  std::string key;
+  for (const std::string& word : folded_words(text)) key += word + ' ';
+  return key;
+}
+
+Overlap overlap_with(const Dataset& data, const TestSet& test) {
+  std::unordered_multimap<std::string, int> lines;
+  for (int line = 0; line < std::ssize(test.sources); ++line)
+    lines.emplace(sentence_key(test.sources[line]), line);
+  lines.erase("");
+  const auto count_met = [&](const TextPairs& pairs, int& sources, int& whole_pairs) {
+    std::set<int> met;
+    std::set<int> met_whole;
+    for (const TextPair& pair : pairs) {
+      for (auto [match, end] = lines.equal_range(sentence_key(pair.source)); match != end; ++match) {
+        met.insert(match->second);
+        if (sentence_key(pair.target) == sentence_key(test.references.front()[match->second]))
+          met_whole.insert(match->second);
+      }
+    }
+    sources = met.size();
+    whole_pairs = met_whole.size();
+  };
+  Overlap overlap;
+  int whole_in_validation = 0;
+  count_met(data.train, overlap.in_training, overlap.with_reference);
+  count_met(data.valid, overlap.in_validation, whole_in_validation);
+  return overlap;
+}
+
+}  // namespace
+
+TrainingData::TrainingData(std::span<const Entrant> entrants) {
+  for (const Entrant& entrant : entrants) {
+    if (!entrant.recipe()) continue;
+    try {
+      const std::string keys = data_keys_of(*entrant.recipe());
+      if (!summaries_.contains(keys)) {
+        Dataset data = read_dataset(entrant.recipe()->data, true);
+        summaries_[keys] = {{content_hash(data.train), std::ssize(data.train)}, std::move(data.test)};
+      }
+      for (const EntrantSeed& seed : entrant.seeds) {
+        if (!trained_on_other_data(seed.folder, summaries_[keys].facts)) continue;
+        throw Error("{} was trained on other data than its recipe names now.{}", seed.folder.string(),
+                    entrant.trained_here ? " Choose another --out, or go back to that data." : "");
+      }
+    } catch (const Error& error) {
+      if (entrant.trained_here) throw;
+      log::warn("going on without the training data of {} (--set data.dir=DIR says where it is): {}",
+                entrant.origin, error.what());
+    }
+  }
+}
+
+const TrainingData::Summary* TrainingData::find(const Entrant& entrant) const {
+  if (!entrant.recipe()) return nullptr;
+  const auto found = summaries_.find(data_keys_of(*entrant.recipe()));
+  if (found == summaries_.end() || trained_on_other_data(entrant.seeds.front().folder, found->second.facts))
+    return nullptr;
+  return &found->second;
+}
+
+std::optional<DataFacts> TrainingData::facts(const Entrant& entrant) const {
+  const Summary* summary = find(entrant);
+  return summary != nullptr ? std::optional(summary->facts) : std::nullopt;
+}
+
+TextPairs TrainingData::test_pairs(const Entrant& entrant) const {
+  if (const Summary* summary = find(entrant)) return summary->test;
+  // A finished run keeps a copy.
+  const std::filesystem::path copy = entrant.seeds.front().folder / "test";
+  if (!std::filesystem::exists(copy / "source.txt")) return {};
+  return read_parallel(copy / "source.txt", copy / "reference.txt");
+}
+
+WordCounts TrainingData::examine(std::span<const Entrant> entrants, std::span<const TestSet> tests,
+                                 Results& results) const {
+  WordCounts counts;
+  std::map<const Summary*, std::vector<Overlap>> overlaps;
+  for (int system = 0; system < std::ssize(entrants); ++system) {
+    const Summary* summary = find(entrants[system]);
+    if (summary == nullptr) continue;
+    if (!overlaps.contains(summary)) {
+      const Dataset data = read_dataset(entrants[system].recipe()->data, false);
+      for (const TestSet& test : tests) overlaps[summary].push_back(overlap_with(data, test));
+      if (!results.frequencies_from) {
+        results.frequencies_from = system;
+        for (const TextPair& pair : data.train) count_words(pair.target, counts);
+      }
+    }
+    for (std::size_t test = 0; test < tests.size(); ++test)
+      results.tests[test].systems[system].overlap = overlaps[summary][test];
+  }
+  return counts;
+}
+
+}  // namespace tolk
