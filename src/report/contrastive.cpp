@@ -5,7 +5,7 @@
 #include <set>
 
 #include "base/error.h"
-#include "formats/lines.h"
+#include "formats/table.h"
 #include "report/words.h"
 #include "text/unicode.h"
 
@@ -16,68 +16,64 @@ constexpr std::array<std::string_view, 4> contrast_columns = {"source", "right",
 using ContrastRow = std::array<std::string, contrast_columns.size()>;
 using ContrastPlaces = std::array<std::size_t, contrast_columns.size()>;
 
-// Without empty cells at the end.
-std::vector<std::string> trimmed_cells(std::string_view row) {
-  std::vector<std::string> cells;
-  for (std::size_t begin = 0, end = 0; begin <= row.size(); begin = end + 1) {
-    end = std::min(row.find('\t', begin), row.size());
-    cells.emplace_back(trim(row.substr(begin, end - begin)));
-  }
-  while (!cells.empty() && cells.back().empty()) cells.pop_back();
-  return cells;
-}
-
-// None if the row is no header.
-std::optional<ContrastPlaces> places_in_header(const std::vector<std::string>& cells) {
+// Where `row` names each column, or npos.
+ContrastPlaces places_named_by(const TableRow& row) {
   ContrastPlaces places{};
   for (std::size_t column = 0; column < places.size(); ++column) {
     const std::vector name = {std::string(contrast_columns[column])};
-    const auto cell = std::ranges::find(cells, name, folded_words);
-    if (cell == cells.end() && contrast_columns[column] != "category") return {};
-    places[column] = cell == cells.end() ? std::string::npos : cell - cells.begin();
+    const auto cell = std::ranges::find(row.cells, name, folded_words);
+    places[column] = cell == row.cells.end() ? std::string::npos : cell - row.cells.begin();
   }
   return places;
 }
 
-ContrastRow contrast_in_row(const std::vector<std::string>& cells, const ContrastPlaces& places,
-                            std::size_t width, const LineReader& reader) {
+// It takes three names, since "right" and "wrong" could be the two translations of a row.
+bool is_contrast_header(const TableRow& row) {
+  return std::ranges::count(places_named_by(row), std::string::npos) <= 1;
+}
+
+ContrastRow contrast_in_row(const Table& table, const TableRow& row, const ContrastPlaces& places,
+                            std::size_t width) {
   const auto refuse = [&](std::string_view cause) {
     throw Error(
         "{}, line {}: {}. Each row needs a source, a right and a wrong translation, and may have a category, "
         "separated by tabs.",
-        reader.name(), reader.line_number(), cause);
+        table.name, row.line, cause);
   };
-  if (cells.size() > width) refuse(fmt::format("this row has {} columns", cells.size()));
-  ContrastRow row;
-  for (std::size_t column = 0; column < row.size(); ++column) {
-    if (places[column] < cells.size()) row[column] = cells[places[column]];
-    if (row[column].empty() && contrast_columns[column] != "category")
+  if (row.cells.size() == 1) refuse("this row has no tab");
+  if (row.filled_width() > width) refuse(fmt::format("this row has {} columns", row.filled_width()));
+  ContrastRow contrast;
+  for (std::size_t column = 0; column < contrast.size(); ++column) {
+    if (places[column] < row.cells.size()) contrast[column] = to_nfc(trim(row.cells[places[column]]));
+    if (contrast[column].empty() && contrast_columns[column] != "category")
       refuse(fmt::format("the column '{}' is missing or empty", contrast_columns[column]));
   }
-  if (to_nfc(row[1]) == to_nfc(row[2])) refuse("the right and the wrong translation are the same");
-  return row;
+  if (contrast[1] == contrast[2]) refuse("the right and the wrong translation are the same");
+  return contrast;
 }
 
 std::vector<ContrastRow> read_contrast_rows(const std::string& path, const std::string& encoding) {
-  LineReader reader(path, encoding);
+  const Table table = read_tab_separated(path, encoding);
+  // Titles may stand above a header.
+  auto row = std::ranges::find_if(table.rows, &TableRow::fills_several_cells);
+  if (row == table.rows.end() || !is_contrast_header(*row)) row = table.rows.begin();
+
   ContrastPlaces places = {0, 1, 2, 3};
   std::size_t width = places.size();
-  std::vector<ContrastRow> rows;
-  while (const std::optional<std::string> line = reader.next()) {
-    const std::vector<std::string> cells = trimmed_cells(*line);
-    if (cells.empty()) continue;
+  std::vector<ContrastRow> contrasts;
+  for (; row != table.rows.end(); ++row) {
     // Files that were joined have a header each.
-    if (const std::optional<ContrastPlaces> named = places_in_header(cells)) {
-      places = *named;
-      width = cells.size();
-      if (width == 3) places.back() = width++;
+    if (is_contrast_header(*row)) {
+      places = places_named_by(*row);
+      width = row->filled_width();
+      if (width == 3 && places.back() == std::string::npos) places.back() = width++;
     } else {
-      rows.push_back(contrast_in_row(cells, places, width, reader));
+      contrasts.push_back(contrast_in_row(table, *row, places, width));
     }
   }
-  if (rows.empty())
-    throw Error("{} holds no rows. Each needs a source, a right and a wrong translation.", path);
-  return rows;
+  if (contrasts.empty())
+    throw Error("{} holds no rows. Each needs a source, a right and a wrong translation.", table.name);
+  return contrasts;
 }
 
 }  // namespace

@@ -134,10 +134,10 @@ TEST(Fairness, WarnsOnlyOfWhatDiffersMuch) {
 
 TEST(ContrastiveSets, CountPairsSentencesAndCategories) {
   const TemporaryFolder folder;
-  const ContrastiveSet set(
-      folder.write("set.tsv",
-                   "Right\tSource\tWrong\tcategory\r\ner\tit\tsie\tnear\n\ner\tit\tes\tnear\nsie\tshe\ter\n"),
-      "");
+  const ContrastiveSet set(folder.write("set.tsv",
+                                        "Pronouns\nRight\tSource\tWrong\tcategory\r\ner\tit\tsie\tnear\n\ner"
+                                        "\tit\tes\tnear\nsie\tshe\ter\n"),
+                           "");
   ASSERT_EQ(set.pairs(),
             (TextPairs{{"it", "er"}, {"it", "sie"}, {"it", "es"}, {"she", "sie"}, {"she", "er"}}));
   EXPECT_DOUBLE_EQ(set.facts().sentence_chance, (100.0 / 3 + 50) / 2);
@@ -149,6 +149,7 @@ TEST(ContrastiveSets, CountPairsSentencesAndCategories) {
   EXPECT_ERROR(ContrastiveSet(folder.write("a.tsv", "a\tb\tc\na\tb\n"), ""), "a.tsv, line 2", "'wrong'");
   EXPECT_ERROR(ContrastiveSet(folder.write("b.tsv", "a\tb\tb\n"), ""), "line 1", "the same");
   EXPECT_ERROR(ContrastiveSet(folder.write("c.tsv", "source\tright\twrong\n"), ""), "no rows");
+  EXPECT_ERROR(ContrastiveSet(folder.write("d.tsv", "right\twrong\tcategory\na\tb\tc\n"), ""), "'source'");
 }
 
 TEST(Documents, ShowUsersTextAsTyped) {
