@@ -1,5 +1,6 @@
 #include "data/documents.h"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <string_view>
 #include <utility>
 
@@ -12,6 +13,15 @@ namespace tolk {
 namespace {
 
 bool is_wiki_heading(std::string_view line) { return line.starts_with('=') && line.ends_with('='); }
+
+// As text, WikiText's marks would be several pieces that give each other away when masked.
+std::string without_wikitext_marks(std::string line) {
+  for (const auto& [mark, meaning] :
+       {std::pair{" <unk>", " [UNK]"}, {" @-@ ", "-"}, {" @,@ ", ","}, {" @.@ ", "."}}) {
+    boost::replace_all(line, mark, meaning);
+  }
+  return line;
+}
 
 // In tokenised text a full stop that stands alone ends a sentence whatever follows, since an abbreviation
 // keeps its own. Returns the place after the first that is no part of an ellipsis, or else the size.
@@ -54,7 +64,8 @@ std::vector<Document> read_documents(std::span<const std::filesystem::path> path
   for (const std::filesystem::path& path : paths) {
     LineReader reader(path, encoding);
     while (const auto line = reader.next()) {
-      if (const std::string_view text = trim(*line); text.empty() || is_wiki_heading(text)) {
+      const std::string plain = without_wikitext_marks(*line);
+      if (const std::string_view text = trim(plain); text.empty() || is_wiki_heading(text)) {
         end_document();
       } else {
         add_paragraph(text, splitter, document);

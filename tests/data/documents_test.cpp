@@ -22,11 +22,11 @@ TEST(Documents, EndAtBlankLinesHeadingsAndFiles) {
 TEST(Documents, SplitTokenisedText) {
   const TemporaryFolder folder;
   const std::vector paths = {folder.write("wiki.txt",
-                                          " \n = = Crabs = = \n \n It is H. vulgaris . <unk> eat it . so . . "
+                                          " \n = = Crabs = = \n \n It is H. vulgaris . <unk> eat 1 @.@ 5 half @-@ crabs . so . . "
                                           ". do we ( at times . ) too . \" \n")};
   EXPECT_EQ(read_documents(paths, "en", ""),
             (std::vector<Document>{
-                {"It is H. vulgaris .", "<unk> eat it .", "so . . . do we ( at times . ) too . \""}}));
+                {"It is H. vulgaris .", "[UNK] eat 1.5 half-crabs .", "so . . . do we ( at times . ) too . \""}}));
 }
 
 TEST(Documents, NeedSomeText) {

@@ -9,8 +9,8 @@ namespace {
 
 const std::vector<std::string> all_cells = {"rnn", "lstm", "gru", "sru"};
 
-std::string pairing(const std::string& encoder, const std::string& decoder) {
-  return fmt::format("{{dropout: 0.1, encoder: {{{}}}, decoder: {{{}}}}}", encoder, decoder);
+std::string pairing(const std::string& encoder, const std::string& decoder, const char* more = "") {
+  return fmt::format("{{dropout: 0.1, encoder: {{{}}}, decoder: {{{}}}, {}}}", encoder, decoder, more);
 }
 
 std::vector<std::string> listed_pairings() {
@@ -27,6 +27,17 @@ std::vector<std::string> listed_pairings() {
 
 std::string transformer_side(const char* norm, int layers, int dim) {
   return fmt::format("type: transformer, layers: {}, dim: {}, heads: 2, ffn: 7, norm: {}", layers, dim, norm);
+}
+
+// With the settings that make Marian and T5.
+std::vector<std::string> pretrained_pairings() {
+  const std::string marian = transformer_side("post", 1, 6) + ", activation: swish";
+  const std::string t5 = transformer_side("pre", 2, 6) +
+                         ", head_dim: 5, activation: gelu_tanh, gated: true, norm_type: rms, biases: false, "
+                         "scale_attention: false, scale_embedding: false, positions: relative, "
+                         "position_buckets: 4, position_distance: 4";
+  return {pairing(marian, marian, "output_bias: true"),
+          pairing(t5, t5 + ", scale_output: true", "tie_embeddings: inputs")};
 }
 
 // Those of width 6 have the decoders' shape, and the others differ from it in width and depth.
@@ -71,6 +82,7 @@ std::vector<std::string> decoder_variants() {
 
 std::vector<std::string> all_pairings() {
   std::vector<std::string> pairings = listed_pairings();
+  for (const std::string& pretrained : pretrained_pairings()) pairings.push_back(pretrained);
   for (const std::string& encoder : encoder_variants()) {
     for (const std::string& decoder : decoder_variants()) pairings.push_back(pairing(encoder, decoder));
   }

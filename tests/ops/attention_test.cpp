@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "ops/operators.h"
+#include "ops/relative_bias.h"
 
 namespace tolk {
 namespace {
@@ -64,6 +65,21 @@ TEST_P(Attention, ScaledDotProductWithABias) {
                 testing::Pointwise(testing::FloatNear(1e-5), expected_weights(row / heads, row % heads)));
   }
   EXPECT_TRUE(has_right_gradients(op));
+}
+
+// The first distance of each bucket, by 8 · 16^(k / 8) and 16 · 8^(k / 16) rounded up.
+TEST(DistanceBuckets, WidenLogarithmically) {
+  const std::vector both = {0, 1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 23, 32, 46, 64, 91};
+  const std::vector past = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+                            16, 19, 21, 24, 27, 31, 35, 40, 46, 52, 59, 67, 77, 87, 99, 113};
+  for (int distance = 1; distance < 300; ++distance) {
+    auto bucket_among = [&](const std::vector<int>& firsts) {
+      return std::ranges::upper_bound(firsts, distance) - firsts.begin() - 1;
+    };
+    EXPECT_EQ(DistanceBuckets{}.bucket(distance, 0), bucket_among(both)) << distance;
+    EXPECT_EQ(DistanceBuckets{}.bucket(0, distance), 16 + bucket_among(both)) << distance;
+    EXPECT_EQ(DistanceBuckets{.both_sides = false}.bucket(distance, 0), bucket_among(past)) << distance;
+  }
 }
 
 TEST_P(Attention, Additive) {

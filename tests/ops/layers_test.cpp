@@ -1,5 +1,7 @@
+#include <numbers>
 #include <numeric>
 
+#include "ops/arithmetic.h"
 #include "ops/dropout.h"
 #include "ops/embedding.h"
 #include "ops/loss.h"
@@ -26,6 +28,49 @@ TEST_P(Layers, Linear) {
     }));
     EXPECT_TRUE(has_right_gradients(op));
   }
+}
+
+TEST_P(Layers, SmoothActivations) {
+  const Weight& x = declare(7, 19);
+  const Affine affine = declare_affine(19, 37);
+  fill();
+  kernel::add(x.values.slice_rows(0, 1), x.values.slice_rows(0, 1), 30);  // far out in both tails
+  auto plain = [](Activation activation, double z) {
+    if (activation == Activation::gelu) return z / 2 * (1 + std::erf(z / std::numbers::sqrt2));
+    if (activation == Activation::swish) return z / (1 + std::exp(-z));
+    return z / 2 * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (z + 0.044715 * z * z * z)));
+  };
+  for (const Activation activation : {Activation::gelu, Activation::gelu_tanh, Activation::swish}) {
+    auto op = [&](Context& ctx) { return linear(ctx, as_input(ctx, x), affine, activation); };
+    EXPECT_TRUE(equals(
+        op(context), [&](int i, int j) { return plain(activation, plain_affine(affine, x.values[i], j)); }));
+    EXPECT_TRUE(has_right_gradients(op));
+  }
+}
+
+TEST_P(Layers, Arithmetic) {
+  const Weight& a = declare(3, 19);
+  const Weight& b = declare(3, 19);
+  fill();
+  auto op = [&](Context& ctx) {
+    const Tensor x = as_input(ctx, a);
+    return add(ctx, multiply(ctx, x, as_input(ctx, b)), multiply(ctx, x, 0.3F));
+  };
+  EXPECT_TRUE(equals(op(context), [&](int i, int j) { return a.values[i][j] * (b.values[i][j] + 0.3); }));
+  EXPECT_TRUE(has_right_gradients(op));
+}
+
+TEST_P(Layers, RmsNorm) {
+  const Weight& x = declare(5, 21);
+  const Norm norm{.gain = &declare(1, 21), .epsilon = 0.1F};
+  fill();
+  auto op = [&](Context& ctx) { return layer_norm(ctx, as_input(ctx, x), norm); };
+  EXPECT_TRUE(equals(op(context), [&](int i, int j) {
+    const std::span<float> row = x.values.row(i);
+    const double mean_square = std::inner_product(row.begin(), row.end(), row.begin(), 0.0) / 21;
+    return norm.gain->values[0][j] * row[j] / std::sqrt(mean_square + 0.1);
+  }));
+  EXPECT_TRUE(has_right_gradients(op));
 }
 
 TEST_P(Layers, StepwiseLinear) {

@@ -143,7 +143,15 @@ TEST_F(Recipes, ThoseThatShipAllLoad) {
   int count = 0;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(source_path("recipes"))) {
     if (entry.path().extension() != ".yaml") continue;
-    EXPECT_NO_THROW(load_recipe(entry.path(), {}, architectures())) << entry.path();
+    // Tiny models stand in for those that a recipe starts from.
+    std::map<std::string, std::string> keys = Section::parse(read_bytes(entry.path()), "recipe").flattened();
+    std::vector<std::string> assignments;
+    for (const std::string key : {"model.from", "model.encoder.from"}) {
+      const bool whole = key == "model.from" && !keys.contains("task");
+      const auto sample = source_path("tests/samples/models/format-2") / (whole ? "marian" : "classifier");
+      if (keys.contains(key)) assignments.push_back(key + "=" + sample.string());
+    }
+    EXPECT_NO_THROW(load_recipe(entry.path(), assignments, architectures())) << entry.path();
     ++count;
   }
   EXPECT_GT(count, 0);
@@ -151,9 +159,11 @@ TEST_F(Recipes, ThoseThatShipAllLoad) {
 
 TEST_F(Recipes, TheManualNamesEveryKey) {
   const std::string manual = read_bytes(source_path("docs/recipes.md"));
-  for (const std::string type : {"transformer", "rnn"}) {
-    const Recipe recipe = load("data: {train: {generate: reverse}}",
-                               {"model.encoder.type=" + type, "model.decoder.type=" + type});
+  for (const std::string yaml :
+       {"data: {train: {generate: reverse}}\nmodel: {encoder: {positions: relative}}",
+        "data: {train: {generate: reverse}}\nmodel: {encoder: {type: rnn}, decoder: {type: rnn}}",
+        "task: pretrain\ndata: {train: {file: a.txt}}", "task: classify\ndata: {train: {file: a.csv}}"}) {
+    const Recipe recipe = load(yaml);
     for (const auto& [key, text] : Section::parse(recipe.yaml, "resolved").flattened()) {
       EXPECT_NE(manual.find("`" + key.substr(key.rfind('.') + 1) + "`"), std::string::npos) << key;
     }

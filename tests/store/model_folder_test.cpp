@@ -71,13 +71,13 @@ TEST_F(ModelFolder, SavingAgainLeavesNothingOfTheOldModel) {
 }
 
 TEST_F(ModelFolder, ANewerFormatIsRefusedBeforeItsKeysAre) {
-  edit_config("format: 1", "format: 2\nnovelty: true");
+  edit_config("format: 2", "format: 3\nnovelty: true");
   std::filesystem::remove(run / "model/source.spm");
-  EXPECT_ERROR(load(), "config.yaml", "format 2", "newer tolk");
+  EXPECT_ERROR(load(), "config.yaml", "format 3", "newer tolk");
 }
 
 TEST_F(ModelFolder, AConfigWithoutAFormatIsRefused) {
-  edit_config("format: 1", "");
+  edit_config("format: 2", "");
   EXPECT_ERROR(load(), "config.yaml", "`format` is missing");
 }
 
