@@ -1,8 +1,9 @@
 // The encoder of "BERT: Pre-training of Deep Bidirectional Transformers" (Devlin et al. 2019). Its heads are
 // in nn/encoder_model.h, where any encoder can have them.
-#include <cmath>
+#include <algorithm>
 
 #include "base/error.h"
+#include "models/bert/head_start.h"
 #include "nn/architecture.h"
 #include "nn/transformer_blocks.h"
 #include "ops/arithmetic.h"
@@ -21,12 +22,13 @@ class BertEncoder : public Encoder {
  public:
   BertEncoder(const Builder& builder, const BertShape& shape, const Weight& words)
       : words_(words),
-        positions_(builder.weight("positions", shape.max_positions, shape.dim,
-                                  {.waves = std::sqrt(2.0F / shape.dim)})),
+        positions_(builder.weight("positions", shape.max_positions, shape.dim, {})),
         segments_(builder.table("segments", shape.segments, shape.dim)),
         norm_(block_norm(builder, shape)),
         layers_(builder, shape),
-        dropout_(shape.dropout) {}
+        dropout_(shape.dropout) {
+    give_head_start(builder, shape, words);
+  }
 
   // x = Dropout(LN(word + position + segment)), and the context vector is the state of [CLS].
   Encoded encode(Context& ctx, const Tokens& source) const override {
@@ -55,7 +57,7 @@ class BertEncoder : public Encoder {
   }
 
   const Weight& words_;
-  const Weight& positions_;  // they start as sinusoids, so that neighbours need not first be found one by one
+  const Weight& positions_;
   const Weight& segments_;
   Norm norm_;
   EncoderLayers layers_;

@@ -19,6 +19,5 @@ model:
   encoder: {type: bert, layers: 3, dim: 128, ffn: 384, heads: 4, max_positions: 128}
 training:
   epochs: 40
-  learning_rate: 0.0015
-  warmup_updates: 300
+  learning_rate: 0.001
   validation_updates: 500

@@ -31,6 +31,13 @@ class Builder {
   // One that is not centred is an RMS norm.
   Norm norm(std::string_view part, int dim, float epsilon, bool centred = true) const;
 
+  void after_initialising(std::function<void()> adjust) const {
+    parameters_.after_initialising(std::move(adjust));
+  }
+
+  // Of a weight that was declared, once the parameters are allocated.
+  Matrix values(std::string_view part) const { return parameters_.find(name(part))->values; }
+
  private:
   std::string name(std::string_view part) const { return prefix_ + std::string(part); }
 

@@ -1,5 +1,7 @@
 #include "nn/encoder_model.h"
 
+#include <algorithm>
+
 #include "ops/dropout.h"
 #include "ops/rearrange.h"
 
@@ -24,7 +26,7 @@ EncoderModel::EncoderModel(const ModelPlan& plan, int vocabulary, const Heads& h
     words_ = {embedding_, &head.weight("bias", 1, vocabulary, {})};
     parameters_.use_in_products(*embedding_);
   }
-  if (heads.next_sentence) next_sentence_ = builder.affine("next_sentence", dim, 2);
+  if (heads.next_sentence) next_sentence_ = builder.affine("next_sentence", dim, 2, 0.1F);
   if (heads.classes > 0) classifier_ = builder.affine("classifier", dim, heads.classes);
   parameters_.allocate();
 }
@@ -33,6 +35,11 @@ Encoded EncoderModel::encode(Context& ctx, const Tokens& text) const {
   Encoded encoded = encoder_->encode(ctx, text);
   if (ctx.training() && embedding_->frozen() && parameters_.all_frozen("encoder")) ctx.forget_tape();
   return encoded;
+}
+
+void EncoderModel::expect_words(std::span<const double> nats) {
+  std::ranges::transform(nats, words_.bias->values.data,
+                         [](double cost) { return static_cast<float>(-cost); });
 }
 
 // LN(f(h W + b)), then the embedding table as the output

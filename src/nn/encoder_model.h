@@ -34,6 +34,10 @@ class EncoderModel {
   // The longest text that it can read, marks included.
   int max_tokens() const { return max_tokens_; }
 
+  // Makes a new masked-word head start from −log of each word's frequency, so that the encoder is not first
+  // bent to produce those.
+  void expect_words(std::span<const double> nats);
+
   Encoded encode(Context& ctx, const Tokens& text) const;
 
   // A prediction before its last product, which linear() or the functions of ops/loss.h then make.

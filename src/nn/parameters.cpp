@@ -2,28 +2,16 @@
 
 #include <algorithm>
 #include <atomic>
-#include <numeric>
 #include <utility>
 
 #include "base/threads.h"
-#include "kernels/elementwise.h"
 #include "kernels/packed_matmul.h"
-#include "ops/embedding.h"
 
 namespace tolk {
 namespace {
 
 bool lies_in(const Weight& weight, std::string_view part) {
   return weight.name == part || (weight.name.starts_with(part) && weight.name[part.size()] == '.');
-}
-
-void add_waves(Matrix values, float height) {
-  Context ctx;
-  std::vector<int> positions(values.rows);
-  std::iota(positions.begin(), positions.end(), 0);
-  const Tensor waves = ctx.zeros(values.rows, values.cols);
-  add_sinusoids(ctx, waves, positions);
-  kernel::add(values, waves, height);
 }
 
 }  // namespace
@@ -59,8 +47,8 @@ void Parameters::initialise(Random random) {
       const float mean = col >= init.first_col && col < init.end_col ? init.mean : 0;
       weight.values.data[i] = mean + init.deviation * noise.normal(i);
     }
-    if (init.waves > 0) add_waves(weight.values, init.waves);
   }
+  for (const auto& adjust : adjustments_) adjust();
 }
 
 bool Parameters::set_learning_share(std::string_view part, float share) {

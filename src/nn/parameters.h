@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <deque>
+#include <functional>
 #include <limits>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/random.h"
@@ -22,8 +24,6 @@ struct Init {
   // The mean holds for these columns only, and is 0 elsewhere.
   int first_col = 0;
   int end_col = std::numeric_limits<int>::max();
-
-  float waves = 0;  // the height of the Transformer's sinusoids, with a row for each position, on top
 };
 
 // All that a model learns, in one flat buffer. Layers declare their weights, then allocate() places them.
@@ -43,6 +43,9 @@ class Parameters {
   // All zero. Each weight starts on a cache line, and the gaps between them stay zero.
   void allocate();
   void initialise(Random random);
+
+  // For first values that no Init describes: initialise() ends by calling `adjust`.
+  void after_initialising(std::function<void()> adjust) { adjustments_.push_back(std::move(adjust)); }
 
   // A part is a weight, or all those whose names go on from it after a dot, such as "encoder.layer.0".
   // Returns whether there is such a part. A share of 0 freezes it: once packed, its values must not change.
@@ -65,6 +68,7 @@ class Parameters {
  private:
   std::deque<Weight> weights_;
   std::vector<Init> inits_;
+  std::vector<std::function<void()>> adjustments_;
   std::vector<Weight*> factors_;
   Buffer values_;
 };
