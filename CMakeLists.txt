@@ -65,6 +65,11 @@ add_executable(tolk ${program_sources})
 target_compile_definitions(tolk PRIVATE TOLK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tolk PRIVATE tolk_report tolk_exchange tolk_models Boost::program_options)
 
+# These spend their time in the rungs above them, and are slow to optimise.
+foreach(target tolk_exchange tolk_recipe tolk_report tolk)
+  target_compile_options(${target} PRIVATE -Og)
+endforeach()
+
 if(TOLK_TESTS)
   enable_testing()
   add_subdirectory(tests)

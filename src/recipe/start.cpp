@@ -51,7 +51,9 @@ Inheritance::Inheritance(const Start& start, Section model, const Architectures&
     inherited["model"] = YAML::Load(stored.model_yaml);
   } else {
     config_.prefix = stored.prefix;
-    inherited["model"]["encoder"] = YAML::Load(stored.model_yaml)["encoder"];
+    const YAML::Node keys = YAML::Load(stored.model_yaml);
+    inherited["model"]["encoder"] = keys["encoder"];
+    if (model.has("from")) inherited["model"]["dropout"] = keys["dropout"];
   }
   yaml_ = YAML::Dump(inherited);
 }

@@ -145,7 +145,9 @@ TEST(ClassScores, EqualThoseWorkedOutOnPaper) {
 }
 
 TEST_F(Tasks, AFrozenEncoderStaysAsItWas) {
-  const StoredEncoder bert = load_encoder_model(run("bert", pretraining_keys + small_bert), architectures());
+  const StoredEncoder bert =
+      load_encoder_model(run("bert", pretraining_keys + small_bert, {"model.dropout=0.2"}), architectures());
+  EXPECT_FLOAT_EQ(recipe(classifying_keys + "model: {from: bert}").model.dropout, 0.2F);
   const std::string encoder = weights_named(bert, {"source_embedding", "encoder."});
 
   const auto classifier =
