@@ -13,6 +13,7 @@ struct AttentionPlace {
   AttentionRole role = AttentionRole::cross;
   int layer = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it means the 0 in the code that the compiler writes
   std::strong_ordering operator<=>(const AttentionPlace&) const = default;
 };
 

@@ -21,12 +21,13 @@ TEST(Documents, EndAtBlankLinesHeadingsAndFiles) {
 
 TEST(Documents, SplitTokenisedText) {
   const TemporaryFolder folder;
-  const std::vector paths = {folder.write("wiki.txt",
-                                          " \n = = Crabs = = \n \n It is H. vulgaris . <unk> eat 1 @.@ 5 half @-@ crabs . so . . "
-                                          ". do we ( at times . ) too . \" \n")};
+  const std::vector paths = {
+      folder.write("wiki.txt",
+                   " \n = = Crabs = = \n \n It is H. vulgaris . <unk> eat 1 @.@ 5 half @-@ crabs . so . . "
+                   ". do we ( at times . ) too . \" \n")};
   EXPECT_EQ(read_documents(paths, "en", ""),
-            (std::vector<Document>{
-                {"It is H. vulgaris .", "[UNK] eat 1.5 half-crabs .", "so . . . do we ( at times . ) too . \""}}));
+            (std::vector<Document>{{"It is H. vulgaris .", "[UNK] eat 1.5 half-crabs .",
+                                    "so . . . do we ( at times . ) too . \""}}));
 }
 
 TEST(Documents, NeedSomeText) {
