@@ -4,7 +4,7 @@ extends: common.yaml
 model: {from: ../../runs/t5-small}
 training:
   epochs: none
-  updates: 150
+  updates: 100
   batch_tokens: 600
   learning_rate: 0.0005
   warmup_updates: 10
