@@ -37,8 +37,8 @@ tolk_rung(base fmt::fmt yaml-cpp OpenMP::OpenMP_CXX OpenSSL::Crypto CURL::libcur
 tolk_rung(tensor tolk_base)
 tolk_rung(kernels tolk_tensor ${DNNL_LIBRARY} PkgConfig::HWY)
 # SSSE3 adds little to SSE4, and tiles of registers need vectors whose size is known, which rules out SVE.
-target_compile_definitions(tolk_kernels PRIVATE
-  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+set(instruction_sets "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+target_compile_definitions(tolk_kernels PRIVATE ${instruction_sets})
 set_target_properties(tolk_kernels PROPERTIES UNITY_BUILD OFF)
 tolk_rung(ops tolk_kernels)
 tolk_rung(nn tolk_ops)

@@ -7,7 +7,7 @@ model:
   encoder: {type: bert, from: ../../runs/minilm}
   decoder: {type: transformer, layers: 2, dim: 128, ffn: 256, heads: 4}
 training:
-  updates: 200 # a first look, at a third of an epoch: raise it for a model to use
-  batch_tokens: 700
+  epochs: 2
+  batch_tokens: 1000
   learning_rate: 0.003
   encoder_rate_share: 0.1

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -141,6 +142,23 @@ bool File::is(const fs::path& path) const {
 }
 
 void File::fail(std::string_view verb) const { fail_on_file(verb, name_); }
+
+std::string_view File::map() const {
+  struct stat status {};
+  if (fstat(descriptor_, &status) != 0) fail("read");
+  void* pages = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, descriptor_, 0);
+  if (pages == MAP_FAILED) fail("read");
+  return {static_cast<const char*>(pages), static_cast<std::size_t>(status.st_size)};
+}
+
+MappedFile::MappedFile(const File& file) : bytes_(file.map()) {}
+
+MappedFile::~MappedFile() { munmap(const_cast<char*>(bytes_.data()), bytes_.size()); }
+
+void MappedFile::forget(const void* first, std::size_t size) const {
+  const std::size_t before = (static_cast<const char*>(first) - bytes_.data()) % sysconf(_SC_PAGESIZE);
+  madvise(const_cast<char*>(static_cast<const char*>(first)) - before, before + size, MADV_DONTNEED);
+}
 
 std::string read_file(const fs::path& path) {
   File file(path, O_RDONLY);

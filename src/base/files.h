@@ -38,6 +38,9 @@ class File {
   // Whether `path` names this very file, through whatever links.
   bool is(const std::filesystem::path& path) const;
 
+  // All of it, read-only, until munmap(2). It may not be empty.
+  std::string_view map() const;
+
   // For messages: the path, "standard input" or "standard output".
   const std::string& name() const { return name_; }
 
@@ -50,6 +53,24 @@ class File {
 };
 
 std::string read_file(const std::filesystem::path& path);
+
+// A file's bytes, read from the disk as they are touched and shared with other processes. The file may be
+// replaced or removed meanwhile, but not written over.
+class MappedFile {
+ public:
+  explicit MappedFile(const File& file);
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile();
+
+  std::string_view bytes() const { return bytes_; }
+
+  // These no longer count as this process's memory, until they are touched again.
+  void forget(const void* first, std::size_t size) const;
+
+ private:
+  std::string_view bytes_;
+};
 
 // A file that is written beside `path` and takes its place on commit(). Until then, whatever fails or is
 // killed, the old file stays. Two writers of one path take turns.

@@ -1,12 +1,11 @@
 #include "data/batches.h"
 
 #include <algorithm>
-#include <atomic>
 #include <numeric>
 #include <utility>
 
+#include "base/jobs.h"
 #include "base/random.h"
-#include "base/threads.h"
 
 namespace tolk {
 namespace {
@@ -71,10 +70,7 @@ void for_each_batch(const Sentences& sentences, int batch_tokens, int threads,
                     const std::function<void(int worker, const Batch&)>& work) {
   if (sentences.count() == 0) return;
   const std::vector<Batch> batches = batches_by_length(sentences, batch_tokens, threads);
-  std::atomic<std::size_t> next = 0;
-  run_workers(std::min(threads, static_cast<int>(batches.size())), [&](int worker) {
-    for (std::size_t batch = next++; batch < batches.size(); batch = next++) work(worker, batches[batch]);
-  });
+  run_jobs(threads, batches.size(), [&](int worker, std::size_t batch) { work(worker, batches[batch]); });
 }
 
 }  // namespace tolk

@@ -29,10 +29,8 @@ std::string misfit_list(std::string_view family, const std::vector<std::string>&
 
 void export_encoder(const StoredEncoder& model, ExportFormat format, const fs::path& out) {
   if (format == ExportFormat::tolk) {
-    Parameters& parameters = model.model->parameters();
     return write_destination(out, [&](const fs::path& folder) {
-      save_encoder_model(folder, model.config, model.vocabulary,
-                         named_weights(parameters, parameters.values()));
+      save_encoder_model(folder, model.config, model.vocabulary, held_weights(model.model->parameters()));
     });
   }
   if (const std::vector<std::string> causes = bert_misfits(model); !causes.empty()) {
@@ -57,9 +55,8 @@ Exported convert_translator(const StoredModel& model) {
 
 void export_translator(const StoredModel& model, ExportFormat format, const fs::path& out) {
   if (format == ExportFormat::tolk) {
-    Parameters& parameters = model.model->parameters();
     return write_destination(out, [&](const fs::path& folder) {
-      save_model(folder, model.config, model.vocabularies, named_weights(parameters, parameters.values()));
+      save_model(folder, model.config, model.vocabularies, held_weights(model.model->parameters()));
     });
   }
   save_exported(convert_translator(model), out);
@@ -70,12 +67,16 @@ void export_translator(const StoredModel& model, ExportFormat format, const fs::
 }  // namespace
 
 void export_model(const fs::path& model, ExportFormat format, const Architectures& architectures,
-                  const fs::path& out) {
+                  const fs::path& out, std::optional<Precision> precision) {
   check_destination(out);
+  std::optional<Running> held;  // anything but int8 is written from plain values
+  if (format == ExportFormat::tolk && precision.value_or(model_precision(model)) == Precision::int8) {
+    held = {Precision::int8};
+  }
   if (is_encoder_model(model)) {
-    export_encoder(load_encoder_model(model, architectures), format, out);
+    export_encoder(load_encoder_model(model, architectures, held), format, out);
   } else {
-    export_translator(load_model(model, architectures), format, out);
+    export_translator(load_model(model, architectures, held), format, out);
   }
 }
 

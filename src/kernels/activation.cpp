@@ -20,7 +20,7 @@ constexpr float normal_peak = std::numbers::inv_sqrtpi_v<float> / std::numbers::
 
 // Highway has no erf. This is formula 26.2.17 of Abramowitz and Stegun, good to 7.5e-8.
 HWY_INLINE Opening normal_gate(Vector x) {
-  const Vector density = all(normal_peak) * hn::Exp(floats, hn::Max(all(-0.5F) * x * x, all(-80)));
+  const Vector density = all(normal_peak) * exp(all(-0.5F) * x * x);
   const Vector t = all(1) / hn::MulAdd(all(0.2316419F), hn::Abs(x), all(1));
   Vector series = hn::MulAdd(all(1.330274429F), t, all(-1.821255978F));
   series = hn::MulAdd(series, t, all(1.781477937F));

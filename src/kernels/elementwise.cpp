@@ -21,6 +21,14 @@ void copy(Matrix y, Matrix x) {
   for (int i = 0; i < y.rows; ++i) std::copy_n(x[i], y.cols, y[i]);
 }
 
+bool all_finite(Matrix x) {
+  auto finite = hn::IsFinite(all(0));
+  for (int i = 0; i < x.rows; ++i) {
+    for_vectors(x.cols, [&](auto at) HWY_ATTR { finite = hn::And(finite, hn::IsFinite(at.load(x[i]))); });
+  }
+  return hn::AllTrue(floats, finite);
+}
+
 void add(Matrix y, Matrix x, float scale) {
   for (int i = 0; i < y.rows; ++i) {
     for_vectors(y.cols, [=](auto at) HWY_ATTR { at.add(y[i], all(scale) * at.load(x[i])); });
@@ -98,6 +106,7 @@ namespace tolk::kernel {
 
 HWY_EXPORT(fill);
 HWY_EXPORT(copy);
+HWY_EXPORT(all_finite);
 HWY_EXPORT(add);
 HWY_EXPORT(add_product);
 HWY_EXPORT(add_column_sums);
@@ -109,6 +118,8 @@ HWY_EXPORT(add_dropout);
 void fill(Matrix y, float value) { HWY_DYNAMIC_DISPATCH(fill)(y, value); }
 
 void copy(Matrix y, Matrix x) { HWY_DYNAMIC_DISPATCH(copy)(y, x); }
+
+bool all_finite(Matrix x) { return HWY_DYNAMIC_DISPATCH(all_finite)(x); }
 
 void add(Matrix y, Matrix x, float scale) { HWY_DYNAMIC_DISPATCH(add)(y, x, scale); }
 

@@ -9,6 +9,8 @@ namespace tolk::kernel {
 void fill(Matrix y, float value);
 void copy(Matrix y, Matrix x);
 
+bool all_finite(Matrix x);
+
 // y += scale · x
 void add(Matrix y, Matrix x, float scale = 1);
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "kernels/lookahead.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/packed_matmul.cpp"
 #include <hwy/foreach_target.h>
@@ -23,59 +25,75 @@ constexpr int block_floats = 48 * 1024;
 
 int panels_for(int width) { return (width + panel_width - 1) / panel_width; }
 
-template <int rows>
-HWY_INLINE void multiply_tile(Matrix y, Matrix x, const float* panel, Finish finish) {
-  std::array<Vector, rows> low;
-  std::array<Vector, rows> high;
+// A sum must wait for the one before it, so a tile of few rows spans several panels to have enough of them.
+constexpr int panels_in_tile(int rows) { return rows == 1 ? 4 : rows <= 3 ? 2 : 1; }
+
+template <int rows, int panels>
+HWY_INLINE void multiply_tile(Matrix y, Matrix x, const float* w, Finish finish, Lookahead& ahead) {
+  constexpr int vectors = 2 * panels;
+  std::array<std::array<Vector, vectors>, rows> sums;
 #pragma GCC unroll 8
   for (int i = 0; i < rows; ++i) {
-    low[i] = finish.bias ? hn::LoadU(floats, finish.bias) : all(0);
-    high[i] = finish.bias ? hn::LoadU(floats, finish.bias + lanes) : all(0);
     hwy::Prefetch(y[i]);
+#pragma GCC unroll 8
+    for (int v = 0; v < vectors; ++v)
+      sums[i][v] = finish.bias ? hn::LoadU(floats, finish.bias + v * lanes) : all(0);
   }
-#pragma GCC unroll 4
-  for (int k = 0; k < x.cols; ++k, panel += panel_width) {
-    const Vector w_low = hn::Load(floats, panel);
-    const Vector w_high = hn::Load(floats, panel + lanes);
+  const auto add_products = [&](std::ptrdiff_t k) HWY_ATTR {
 #pragma GCC unroll 8
     for (int i = 0; i < rows; ++i) {
       const Vector factor = all(x[i][k]);
-      low[i] = hn::MulAdd(factor, w_low, low[i]);
-      high[i] = hn::MulAdd(factor, w_high, high[i]);
+#pragma GCC unroll 8
+      for (int v = 0; v < vectors; ++v) {
+        const float* weights = w + (v / 2 * x.cols + k) * panel_width + v % 2 * lanes;
+        sums[i][v] = hn::MulAdd(factor, hn::Load(floats, weights), sums[i][v]);
+      }
     }
-  }
-  auto store = [&](Vector sum, float* place) HWY_ATTR {
-    if (finish.add) sum = sum + hn::LoadU(floats, place);
-    hn::StoreU(finish.relu ? hn::ZeroIfNegative(sum) : sum, floats, place);
   };
+  constexpr int step = std::min(8, Lookahead::step_lines * cache_line_floats / panel_width);
+  std::ptrdiff_t k = 0;
+  for (; k + step <= x.cols; k += step) {
+    if constexpr (panels == 1) ahead.step();
+#pragma GCC unroll 8
+    for (int next = 0; next < step; ++next) add_products(k + next);
+  }
+  for (; k < x.cols; ++k) add_products(k);
 #pragma GCC unroll 8
   for (int i = 0; i < rows; ++i) {
-    store(low[i], y[i]);
-    store(high[i], y[i] + lanes);
+#pragma GCC unroll 8
+    for (int v = 0; v < vectors; ++v) {
+      float* place = y[i] + v * lanes;
+      const Vector sum = finish.add ? sums[i][v] + hn::LoadU(floats, place) : sums[i][v];
+      hn::StoreU(finish.relu ? hn::ZeroIfNegative(sum) : sum, floats, place);
+    }
   }
 }
 
 // One tile's rows against a block of whole panels.
-template <int rows>
-HWY_NOINLINE void multiply_strip(Matrix y, Matrix x, const float* panels, Finish finish) {
+template <int rows, int panels = panels_in_tile(rows)>
+HWY_NOINLINE void multiply_strip(Matrix y, Matrix x, const float* w, Finish finish, Lookahead ahead) {
   if constexpr (rows > 1) {
-    if (y.rows < rows) return multiply_strip<rows - 1>(y, x, panels, finish);
+    if (y.rows < rows) return multiply_strip<rows - 1>(y, x, w, finish, ahead);
   }
-  for (int col = 0; col < y.cols; col += panel_width, panels += x.cols * panel_width) {
-    multiply_tile<rows>(y.slice_cols(col, panel_width), x, panels, finish);
-    if (finish.bias) finish.bias += panel_width;
+  constexpr int width = panels * panel_width;
+  int col = 0;
+  for (; col + width <= y.cols; col += width, w += x.cols * width) {
+    multiply_tile<rows, panels>(y.slice_cols(col, width), x, w, finish.from_col(col), ahead);
+  }
+  if constexpr (panels > 1) {
+    multiply_strip<rows, 1>(y.slice_cols(col, y.cols - col), x, w, finish.from_col(col), ahead);
   }
 }
 
 // The last panel may reach past the edge of y, so its tile goes through a buffer.
-void multiply_edge(Matrix y, Matrix x, const float* panel, Finish finish) {
+void multiply_edge(Matrix y, Matrix x, const float* panel, Finish finish, Lookahead ahead) {
   std::array<float, std::size_t{tile_rows} * panel_width> buffer{};
   std::array<float, panel_width> bias{};
   const Matrix tile = Matrix::dense(buffer.data(), y.rows, panel_width);
   if (finish.bias) std::copy_n(finish.bias, y.cols, bias.data());
   finish.bias = bias.data();
   for (int i = 0; finish.add && i < y.rows; ++i) std::copy_n(y[i], y.cols, tile[i]);
-  multiply_strip<tile_rows>(tile, x, panel, finish);
+  multiply_strip<tile_rows>(tile, x, panel, finish, ahead);
   for (int i = 0; i < y.rows; ++i) std::copy_n(tile[i], y.cols, y[i]);
 }
 
@@ -83,23 +101,22 @@ void multiply_edge(Matrix y, Matrix x, const float* panel, Finish finish) {
 void multiply_depth_block(Matrix y, Matrix x, const float* panels, Finish finish) {
   const int depth = x.cols;
   const int block_width = std::max(1, block_floats / depth / panel_width) * panel_width;
-  auto from = [&](int col) {
-    return Finish{finish.bias ? finish.bias + col : nullptr, finish.add, finish.relu};
-  };
+  const int strips = (y.rows + tile_rows - 1) / tile_rows;
   for (int col = 0; col < y.cols; col += block_width) {
     const int cols = std::min(block_width, y.cols - col);
     const int whole = cols / panel_width * panel_width;
     const float* block = panels + static_cast<std::ptrdiff_t>(col) * depth;
-    for (int row = 0, rows = 0; row < y.rows; row += rows) {
-      // Fewer than four rows cannot hide the latency of the sums, so the last two tiles share evenly.
+    for (int strip = 0, row = 0, rows = 0; strip < strips; ++strip, row += rows) {
+      // Tall tiles are the most efficient, so the last two share their rows evenly.
       const int left = y.rows - row;
       rows = left <= tile_rows ? left : std::min(tile_rows, (left + 1) / 2);
-      const Matrix strip = y.slice_rows(row, rows);
+      const Matrix sums = y.slice_rows(row, rows);
       const Matrix factors = x.slice_rows(row, rows);
-      multiply_strip<tile_rows>(strip.slice_cols(col, whole), factors, block, from(col));
+      const Lookahead ahead(block, sizeof(float) * cols * depth, strip, strips);
+      multiply_strip<tile_rows>(sums.slice_cols(col, whole), factors, block, finish.from_col(col), ahead);
       if (whole == cols) continue;
-      multiply_edge(strip.slice_cols(col + whole, cols - whole), factors, block + whole * depth,
-                    from(col + whole));
+      multiply_edge(sums.slice_cols(col + whole, cols - whole), factors, block + whole * depth,
+                    finish.from_col(col + whole), ahead);
     }
   }
 }
@@ -134,13 +151,10 @@ std::size_t block_offset(int first_depth, int width) {
   return static_cast<std::size_t>(first_depth) * panels_for(width) * panel_width;
 }
 
-void pack(Packed& packed, Matrix w, bool transposed) {
-  packed.depth = transposed ? w.cols : w.rows;
-  packed.width = transposed ? w.rows : w.cols;
-  packed.panels.resize(block_offset(packed.depth, packed.width));
+void pack(Packed packed, Matrix w, bool transposed) {
   for (int first = 0; first < packed.depth; first += block_depth) {
     const int depth = std::min(block_depth, packed.depth - first);
-    float* block = packed.panels.data() + block_offset(first, packed.width);
+    float* block = packed.panels + block_offset(first, packed.width);
     if (transposed) {
       pack_transposed_block(block, w.slice_cols(first, depth));
     } else {
@@ -149,13 +163,24 @@ void pack(Packed& packed, Matrix w, bool transposed) {
   }
 }
 
-void matmul(Matrix y, Matrix x, const Packed& w, Finish finish) {
+void copy_packed_row(float* y, Packed w, int row) {
+  for (int first = 0; first < w.depth; first += block_depth) {
+    const std::ptrdiff_t depth = std::min(block_depth, w.depth - first);
+    const float* panel = w.panels + block_offset(first, w.width) + row / panel_width * depth * panel_width;
+    for (int k = 0; k < depth; ++k) y[first + k] = panel[k * panel_width + row % panel_width];
+  }
+}
+
+void matmul(Matrix y, Matrix x, Packed w, Finish finish, int first_col) {
+  static_assert(column_step % panel_width == 0);
   for (int first = 0; first < w.depth; first += block_depth) {
     const int depth = std::min(block_depth, w.depth - first);
     const Finish part{.bias = first == 0 ? finish.bias : nullptr,
                       .add = finish.add || first > 0,
                       .relu = finish.relu && first + depth == w.depth};
-    multiply_depth_block(y, x.slice_cols(first, depth), w.panels.data() + block_offset(first, w.width), part);
+    const float* panels =
+        w.panels + block_offset(first, w.width) + static_cast<std::ptrdiff_t>(first_col) * depth;
+    multiply_depth_block(y, x.slice_cols(first, depth), panels, part.from_col(first_col));
   }
 }
 
@@ -166,13 +191,20 @@ HWY_AFTER_NAMESPACE();
 namespace tolk::kernel {
 
 HWY_EXPORT(pack);
+HWY_EXPORT(copy_packed_row);
 HWY_EXPORT(matmul);
 
-void pack(Packed& packed, Matrix w) { HWY_DYNAMIC_DISPATCH(pack)(packed, w, false); }
-void pack_transposed(Packed& packed, Matrix w) { HWY_DYNAMIC_DISPATCH(pack)(packed, w, true); }
+Packed reserve_packed(Worker& memory, int depth, int width) {
+  const std::size_t padded_width = (width + column_step - 1) / column_step * column_step;
+  return {memory.array<float>(padded_width * depth).data(), depth, width};
+}
 
-void matmul(Matrix y, Matrix x, const Packed& w, Finish finish) {
-  HWY_DYNAMIC_DISPATCH(matmul)(y, x, w, finish);
+void pack(Packed packed, Matrix w) { HWY_DYNAMIC_DISPATCH(pack)(packed, w, false); }
+void pack_transposed(Packed packed, Matrix w) { HWY_DYNAMIC_DISPATCH(pack)(packed, w, true); }
+void copy_row(float* y, Packed w, int row) { HWY_DYNAMIC_DISPATCH(copy_packed_row)(y, w, row); }
+
+void matmul(Matrix y, Matrix x, Packed w, Finish finish, int first_col) {
+  HWY_DYNAMIC_DISPATCH(matmul)(y, x, w, finish, first_col);
 }
 
 }  // namespace tolk::kernel

@@ -2,22 +2,33 @@
 
 #include "tensor/matrix.h"
 #include "tensor/weight.h"
+#include "tensor/worker.h"
 
 namespace tolk::kernel {
 
-// Lay a matrix out as the right-hand side of matmul(): as it is, or transposed. The layout belongs to the
-// instruction set in use. Packing the same shape again allocates nothing.
-void pack(Packed& packed, Matrix w);
-void pack_transposed(Packed& packed, Matrix w);
+// Room for the right-hand side of matmul(). Its layout belongs to the instruction set in use.
+Packed reserve_packed(Worker& memory, int depth, int width);
+
+// These fill it from a matrix that is [depth, width], or [width, depth].
+void pack(Packed packed, Matrix w);
+void pack_transposed(Packed packed, Matrix w);
+
+// Row `row` of the matrix that pack_transposed() was given.
+void copy_row(float* y, Packed w, int row);
 
 // What happens to each tile of a product while it is still in registers.
 struct Finish {
-  const float* bias = nullptr;
-  bool add = false;  // y += instead of y =
+  const float* bias = nullptr;  // for all columns of w
+  bool add = false;             // y += instead of y =
   bool relu = false;
+
+  Finish from_col(int col) const { return {bias ? bias + col : nullptr, add, relu}; }
 };
 
-// y = x w    x: [rows, w.depth]    y: [rows, w.width]
-void matmul(Matrix y, Matrix x, const Packed& w, Finish finish = {});
+// A product may start at any multiple of this among the columns of w.
+inline constexpr int column_step = 32;
+
+// y = x w, for y.cols columns of w from `first_col` on    x: [rows, w.depth]
+void matmul(Matrix y, Matrix x, Packed w, Finish finish = {}, int first_col = 0);
 
 }  // namespace tolk::kernel

@@ -7,13 +7,13 @@
 #endif
 
 #include <hwy/cache_control.h>
-#include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
 #include <limits>
+#include <numbers>
 
 HWY_BEFORE_NAMESPACE();
 namespace tolk::kernel::HWY_NAMESPACE {
@@ -72,21 +72,34 @@ HWY_INLINE void for_vectors(std::size_t count, const Body& body) {
   if (first < count) body(PartVector{first, count - first});
 }
 
+// eˣ = 2ⁿ eʳ for x ≤ 88, with a minimax polynomial for |r| ≤ ln(2) / 2. It is good to 2e-7 near 0, and takes
+// less than half the instructions of Highway's Exp. Below −88 it is 0.
+HWY_INLINE Vector exp(Vector x) {
+  const Vector rounder = all(0x1.8p23F + 127);  // adding it leaves 2ⁿ's exponent in the lowest bits
+  x = hn::Max(all(-88), x);
+  const Vector rounded = hn::MulAdd(x, all(std::numbers::log2e_v<float>), rounder);
+  const Vector r = hn::NegMulAdd(rounded - rounder, all(std::numbers::ln2_v<float>), x);
+  Vector series = hn::MulAdd(all(0.008290315F), r, all(0.04189793F));
+  series = hn::MulAdd(series, r, all(0.16667636F));
+  series = hn::MulAdd(series, r, all(0.4999915F));
+  series = hn::MulAdd(series, r, all(0.9999997F));
+  series = hn::MulAdd(series, r, all(1));
+  return series *
+         hn::BitCast(floats, hn::ShiftLeft<23>(hn::BitCast(hn::RebindToUnsigned<Floats>(), rounded)));
+}
+
 // The first half of a softmax: x = exp(x − max). Returns the sum.
 HWY_INLINE float exponentiate(float* x, std::size_t count, float max) {
   Vector total = all(0);
   for_vectors(count, [&](auto at) HWY_ATTR {
-    const Vector e = at.pad(hn::Exp(floats, at.load(x) - all(max)), 0);
+    const Vector e = at.pad(exp(at.load(x) - all(max)), 0);
     at.store(x, e);
     total = total + e;
   });
   return sum_of(total);
 }
 
-// Highway's Exp is wrong above 104, so the argument is clamped.
-HWY_INLINE Vector sigmoid(Vector x) {
-  return all(1) / (all(1) + hn::Exp(floats, hn::Min(hn::Neg(x), all(80))));
-}
+HWY_INLINE Vector sigmoid(Vector x) { return all(1) / (all(1) + exp(hn::Min(hn::Neg(x), all(80)))); }
 
 HWY_INLINE Vector tanh(Vector x) { return hn::MulSub(all(2), sigmoid(x + x), all(1)); }
 

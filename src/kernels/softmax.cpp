@@ -15,49 +15,55 @@ namespace tolk::kernel::HWY_NAMESPACE {
 
 struct RowSummary {
   float max;
-  float sum;  // it also reveals a NaN, which Highway's Exp would turn into 0
+  float sum;  // it also reveals a NaN, which Max may drop
 };
 
 RowSummary summarise(std::span<const float> row) {
+  // Two chains, since each step must wait for the one before it.
   Vector max = all(lowest);
   Vector sum = all(0);
-  for_vectors(row.size(), [&](auto at) HWY_ATTR {
-    const Vector x = at.load(row.data());
-    max = hn::Max(max, at.pad(x, lowest));
-    sum = sum + x;
+  Vector other_max = max;
+  Vector other_sum = sum;
+  const float* x = row.data();
+  for (; x + 2 * lanes <= row.data() + row.size(); x += 2 * lanes) {
+    max = hn::Max(max, hn::LoadU(floats, x));
+    sum = sum + hn::LoadU(floats, x);
+    other_max = hn::Max(other_max, hn::LoadU(floats, x + lanes));
+    other_sum = other_sum + hn::LoadU(floats, x + lanes);
+  }
+  for_vectors(row.data() + row.size() - x, [&](auto at) HWY_ATTR {
+    max = hn::Max(max, at.pad(at.load(x), lowest));
+    sum = sum + at.load(x);
   });
-  return {max_of(max), sum_of(sum)};
+  return {max_of(hn::Max(max, other_max)), sum_of(sum + other_sum)};
 }
 
-float log_sum_exp(std::span<const float> row) {
-  const RowSummary logits = summarise(row);
+float normaliser_of(std::span<const float> row, RowSummary logits) {
   if (std::isnan(logits.sum)) return logits.sum;
   Vector total = all(0);
   for_vectors(row.size(), [&](auto at) HWY_ATTR {
-    total = total + at.pad(hn::Exp(floats, at.load(row.data()) - all(logits.max)), 0);
+    total = total + at.pad(exp(at.load(row.data()) - all(logits.max)), 0);
   });
   return logits.max + std::log(sum_of(total));
 }
 
-void top_k(std::span<const float> row, std::span<Scored> best) {
-  if (best.empty()) return;
-  auto insert = [&](std::size_t place, std::size_t index) {
-    for (; place > 0 && best[place - 1].value < row[index]; --place) best[place] = best[place - 1];
-    best[place] = {row[index], static_cast<int>(index)};
-  };
-  auto consider = [&](std::size_t first, std::size_t end) {
-    for (std::size_t index = first; index < end; ++index) {
-      if (row[index] > best.back().value) insert(best.size() - 1, index);
+float log_sum_exp(std::span<const float> row) { return normaliser_of(row, summarise(row)); }
+
+// Few vectors hold anything better than the worst that is kept.
+void keep_best(std::span<const float> row, int first_index, std::span<Scored> best) {
+  for_vectors(row.size(), [&](auto at) HWY_ATTR {
+    if (hn::AllFalse(floats, at.load(row.data()) > all(best.back().value)) && at.first + lanes <= row.size())
+      return;
+    for (std::size_t i = at.first; i < std::min(at.first + lanes, row.size()); ++i) {
+      keep_if_among(best, {row[i], first_index + static_cast<int>(i)});
     }
-  };
-  std::size_t next = 0;
-  for (; next < best.size(); ++next) insert(next, next);
-  // Few vectors hold anything better than the worst that is kept.
-  for (; next + lanes <= row.size(); next += lanes) {
-    const auto better = hn::LoadU(floats, &row[next]) > all(best.back().value);
-    if (!hn::AllFalse(floats, better)) consider(next, next + lanes);
-  }
-  consider(next, row.size());
+  });
+}
+
+float scan_logits(std::span<const float> stretch, int first_index, std::span<Scored> best) {
+  const RowSummary logits = summarise(stretch);
+  if (logits.max > best.back().value) keep_best(stretch, first_index, best);
+  return normaliser_of(stretch, logits);
 }
 
 CrossEntropy cross_entropy(std::span<float> row, int label, float smoothing, float scale) {
@@ -84,12 +90,20 @@ HWY_AFTER_NAMESPACE();
 namespace tolk::kernel {
 
 HWY_EXPORT(log_sum_exp);
-HWY_EXPORT(top_k);
+HWY_EXPORT(keep_best);
+HWY_EXPORT(scan_logits);
 HWY_EXPORT(cross_entropy);
 
 float log_sum_exp(std::span<const float> row) { return HWY_DYNAMIC_DISPATCH(log_sum_exp)(row); }
 
-void top_k(std::span<const float> row, std::span<Scored> best) { HWY_DYNAMIC_DISPATCH(top_k)(row, best); }
+void top_k(std::span<const float> row, std::span<Scored> best) {
+  std::ranges::fill(best, Scored{-std::numeric_limits<float>::infinity()});
+  HWY_DYNAMIC_DISPATCH(keep_best)(row, 0, best);
+}
+
+float scan_logits(std::span<const float> stretch, int first_index, std::span<Scored> best) {
+  return HWY_DYNAMIC_DISPATCH(scan_logits)(stretch, first_index, best);
+}
 
 CrossEntropy cross_entropy(std::span<float> row, int label, float smoothing, float scale) {
   return HWY_DYNAMIC_DISPATCH(cross_entropy)(row, label, smoothing, scale);

@@ -13,9 +13,20 @@ struct Scored {
   int index = 0;
 };
 
-// The best.size() greatest values, which may not be more than the row holds: best first, and the lower
-// index first among equals.
+// The best.size() greatest values, of which there must be one: best first, and the lower index first among
+// equals. Places that no greater value fills hold −∞.
 void top_k(std::span<const float> row, std::span<Scored> best);
+
+// `best` is sorted as above, and holds only lower indices than the candidate's.
+inline void keep_if_among(std::span<Scored> best, Scored candidate) {
+  if (!(candidate.value > best.back().value)) return;
+  std::size_t place = best.size() - 1;
+  for (; place > 0 && best[place - 1].value < candidate.value; --place) best[place] = best[place - 1];
+  best[place] = candidate;
+}
+
+// For a row that comes in stretches: brings `best` up to date, and returns the stretch's log_sum_exp.
+float scan_logits(std::span<const float> stretch, int first_index, std::span<Scored> best);
 
 struct CrossEntropy {
   float smoothed = 0;  // against a target that spreads `smoothing` evenly over the whole row

@@ -20,7 +20,10 @@ Affine Builder::affine(std::string_view part, int in, int out, float gain, Init 
 }
 
 const Weight& Builder::table(std::string_view part, int ids, int dim) const {
-  return weight(part, ids, dim, {.deviation = 1 / std::sqrt(static_cast<float>(dim))});
+  Weight& table =
+      parameters_.declare(name(part), ids, dim, {.deviation = 1 / std::sqrt(static_cast<float>(dim))});
+  table.is_table = true;
+  return table;
 }
 
 Norm Builder::norm(std::string_view part, int dim, float epsilon, bool centred) const {

@@ -1,33 +1,38 @@
 #include "nn/key_value_cache.h"
 
-#include "kernels/elementwise.h"
+#include <algorithm>
 
 namespace tolk {
 
 KeyValueCache::NewTokens KeyValueCache::extend(Context& ctx, const Sentences& tokens) {
   std::vector<int> positions(tokens.rows());
   const auto visible = ctx.array<std::span<const int>>(tokens.rows());
+  new_rows_.resize(tokens.rows());
+  for (int& row : new_rows_) {
+    row = free_rows_.empty() ? rows_++ : free_rows_.back();
+    if (!free_rows_.empty()) free_rows_.pop_back();
+  }
   for (int hypothesis = 0; hypothesis < tokens.count(); ++hypothesis) {
     std::vector<int>& history = histories_[hypothesis];
     for (int token = tokens.begin(hypothesis); token < tokens.end(hypothesis); ++token) {
       positions[token] = static_cast<int>(history.size());
-      history.push_back(rows_ + token);
+      history.push_back(new_rows_[token]);
     }
     const std::span<const int> rows = ctx.copy<int>(history);
     for (int token = tokens.begin(hypothesis); token < tokens.end(hypothesis); ++token) {
       visible[token] = rows.first(positions[token] + 1);
     }
   }
-  rows_ += tokens.rows();
   return {std::move(positions), visible};
 }
 
 Tensor KeyValueCache::append(Context& ctx, int layer, Tensor rows) {
   // Training reads the whole target at once, and needs the gradient that only these rows have.
   if (ctx.training()) return rows;
-  layers_[layer].resize(static_cast<std::size_t>(rows_) * rows.cols);
-  const Matrix all = Matrix::dense(layers_[layer].data(), rows_, rows.cols);
-  kernel::copy(all.slice_rows(rows_ - rows.rows, rows.rows), rows);
+  const int stride = Worker::stride_for(rows.cols);
+  layers_[layer].resize(static_cast<std::size_t>(rows_) * stride);
+  const Matrix all{layers_[layer].data(), rows_, rows.cols, stride};
+  for (int i = 0; i < rows.rows; ++i) std::ranges::copy(rows.row(i), all[new_rows_[i]]);
   return {all};
 }
 
@@ -35,6 +40,15 @@ void KeyValueCache::select(std::span<const int> parents) {
   spare_histories_.resize(parents.size());
   for (std::size_t i = 0; i < parents.size(); ++i) spare_histories_[i] = histories_[parents[i]];
   histories_.swap(spare_histories_);
+
+  std::vector<char> used(rows_);
+  for (const std::vector<int>& history : histories_) {
+    for (const int row : history) used[row] = 1;
+  }
+  free_rows_.clear();
+  for (int row = rows_ - 1; row >= 0; --row) {
+    if (!used[row]) free_rows_.push_back(row);
+  }
 }
 
 }  // namespace tolk

@@ -8,8 +8,9 @@
 
 namespace tolk {
 
-// The keys and values of the tokens that a decoder has read. Rows are appended and never moved about: a
-// hypothesis is a list of rows, which it shares with its relatives, so reordering a beam copies only indices.
+// The keys and values of the tokens that a decoder has read. Rows are never moved about: a hypothesis is a
+// list of rows, which it shares with its relatives, so reordering a beam copies only indices. Most of a
+// beam's branches die, and new tokens take their rows.
 class KeyValueCache {
  public:
   KeyValueCache(int layers, int hypotheses) : layers_(layers), histories_(hypotheses) {}
@@ -19,7 +20,7 @@ class KeyValueCache {
     Visible visible;  // each token sees itself and what came before it: the causal mask
   };
 
-  // Gives each hypothesis the next rows for its sentence of `tokens`. append() must then fill them, in each
+  // Gives each hypothesis rows for its sentence of `tokens`. append() must then fill them, in each
   // layer.
   NewTokens extend(Context& ctx, const Sentences& tokens);
 
@@ -33,6 +34,8 @@ class KeyValueCache {
   std::vector<std::vector<int>> histories_;
   std::vector<std::vector<int>> spare_histories_;
   int rows_ = 0;
+  std::vector<int> free_rows_;  // the lowest last
+  std::vector<int> new_rows_;   // of the tokens that extend() was given
 };
 
 }  // namespace tolk

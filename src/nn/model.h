@@ -7,6 +7,7 @@
 #include "nn/architecture.h"
 #include "nn/parameters.h"
 #include "ops/loss.h"
+#include "ops/top_tokens.h"
 
 namespace tolk {
 
@@ -55,6 +56,11 @@ class Model {
 
   // [hidden.rows, vocabulary], not normalised. Ask for a block of rows at a time.
   Matrix logits(Context& ctx, Tensor hidden) const;
+
+  // Of each row's logits, the `count` greatest.
+  TopTokens top_tokens(Context& ctx, Tensor hidden, int count) const {
+    return projected_top_tokens(ctx, hidden, output_, count);
+  }
 
   // log p(label) for each label.
   std::span<float> log_probabilities(Context& ctx, const PairBatch& batch) const;

@@ -1,10 +1,9 @@
 #include "nn/parameters.h"
 
 #include <algorithm>
-#include <atomic>
 #include <utility>
 
-#include "base/threads.h"
+#include "base/jobs.h"
 #include "kernels/packed_matmul.h"
 
 namespace tolk {
@@ -23,6 +22,7 @@ Weight& Parameters::declare(std::string name, int rows, int cols, Init init) {
 
 void Parameters::use_in_products(const Weight& weight) {
   factors_.push_back(&*std::ranges::find(weights_, weight.name, &Weight::name));
+  factors_.back()->is_factor = true;
 }
 
 void Parameters::allocate() {
@@ -31,7 +31,8 @@ void Parameters::allocate() {
     weight.offset = total;
     total += (weight.size() + cache_line_floats - 1) / cache_line_floats * cache_line_floats;
   }
-  values_.assign(total, 0.0F);
+  pages_ = Pages(total * sizeof(float));
+  values_ = {reinterpret_cast<float*>(pages_.data()), total};
   for (Weight& weight : weights_) weight.values.data = &values_[weight.offset];
   // The largest go first, so that the threads of pack() finish together.
   std::ranges::stable_sort(factors_, [](const Weight* a, const Weight* b) { return a->size() > b->size(); });
@@ -67,16 +68,21 @@ bool Parameters::all_frozen(std::string_view part) const {
 }
 
 void Parameters::pack(Use use, int threads) {
-  const std::size_t layouts = use == Use::training ? 2 : 1;
-  std::atomic<std::size_t> next = 0;
-  run_workers(threads, [&](int /*worker*/) {
-    for (std::size_t job = next++; job < layouts * factors_.size(); job = next++) {
-      Weight& weight = *factors_[job / layouts];
-      const bool forward = job % layouts == 0;
-      Packed& packed = forward ? weight.forward : weight.backward;
-      if (weight.frozen() && !packed.empty()) continue;
-      (forward ? kernel::pack_transposed : kernel::pack)(packed, weight.values);
+  std::vector<std::pair<Weight*, bool>> jobs;  // true for the forward layout
+  for (Weight* weight : factors_) {
+    for (const bool forward : {true, false}) {
+      Packed& packed = forward ? weight->forward : weight->backward;
+      if ((!forward && use != Use::training) || (weight->frozen() && !packed.empty())) continue;
+      const auto [depth, width] =
+          forward ? std::pair(weight->cols(), weight->rows()) : std::pair(weight->rows(), weight->cols());
+      if (packed.empty()) packed = kernel::reserve_packed(memory_, depth, width);
+      jobs.emplace_back(weight, forward);
     }
+  }
+  run_jobs(threads, jobs.size(), [&](int /*worker*/, std::size_t job) {
+    const auto [weight, forward] = jobs[job];
+    if (forward) return kernel::pack_transposed(weight->forward, weight->values);
+    kernel::pack(weight->backward, weight->values);
   });
 }
 

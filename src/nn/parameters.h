@@ -4,6 +4,7 @@
 #include <deque>
 #include <functional>
 #include <limits>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,8 +12,8 @@
 #include <vector>
 
 #include "base/random.h"
-#include "tensor/buffer.h"
 #include "tensor/weight.h"
+#include "tensor/worker.h"
 
 namespace tolk {
 
@@ -57,7 +58,12 @@ class Parameters {
 
   std::span<float> values() { return values_; }
   std::span<const float> values() const { return values_; }
+  std::deque<Weight>& weights() { return weights_; }
   const std::deque<Weight>& weights() const { return weights_; }
+
+  // The weights' other forms lie in this memory, or in something that is kept alive.
+  Worker& memory() { return memory_; }
+  void keep_alive(std::shared_ptr<const void> owner) { owner_ = std::move(owner); }
 
   // Null if there is none of that name.
   const Weight* find(std::string_view name) const;
@@ -70,7 +76,10 @@ class Parameters {
   std::vector<Init> inits_;
   std::vector<std::function<void()>> adjustments_;
   std::vector<Weight*> factors_;
-  Buffer values_;
+  Pages pages_;
+  std::span<float> values_;
+  Worker memory_;
+  std::shared_ptr<const void> owner_;
 };
 
 }  // namespace tolk

@@ -4,13 +4,27 @@
 #include <cmath>
 
 #include "kernels/elementwise.h"
+#include "kernels/packed_matmul.h"
+#include "kernels/quantise.h"
 
 namespace tolk {
+namespace {
+
+void copy_table_row(float* y, const Weight& table, int row) {
+  if (!table.quantised.empty()) return kernel::copy_row(y, table.quantised, row);
+  if (table.values.empty()) return kernel::copy_row(y, table.forward, row);
+  std::ranges::copy(table.values.row(row), y);
+}
+
+}  // namespace
 
 Tensor look_up(Context& ctx, const Weight& table, std::span<const int> ids, float scale) {
   const Tensor y = ctx.zeros(static_cast<int>(ids.size()), table.cols());
+  const Matrix row = ctx.scratch(1, y.cols);
   for (int i = 0; i < y.rows; ++i) {
-    if (ids[i] != no_row) kernel::add(y.slice_rows(i, 1), table.values.slice_rows(ids[i], 1), scale);
+    if (ids[i] == no_row) continue;
+    copy_table_row(row.data, table, ids[i]);
+    kernel::add(y.slice_rows(i, 1), row, scale);
   }
 
   ctx.on_backward([y, scale, &table, ids = ctx.copy(ids)](Context& ctx) {

@@ -8,11 +8,6 @@
 
 namespace tolk {
 
-void apply_affine(Affine affine, Matrix y, Matrix x, kernel::Finish finish) {
-  if (affine.bias) finish.bias = affine.bias->values.data;
-  kernel::matmul(y, x, affine.weight->forward, finish);
-}
-
 void add_input_gradient(Affine affine, Matrix dx, Matrix dy) {
   kernel::matmul(dx, dy, affine.weight->backward, {.add = true});
 }
@@ -28,7 +23,7 @@ namespace {
 // x Wᵀ + b, which is what that one needs.
 void activate_affine(Context& ctx, Tensor y, Tensor x, Affine affine, Activation activation,
                      bool add = false) {
-  apply_affine(affine, y, x, {.add = add, .relu = activation == Activation::relu});
+  apply_affine(ctx, affine, y, x, {.add = add, .relu = activation == Activation::relu});
   if (activation == Activation::tanh) kernel::tanh_in_place(y);
 
   ctx.on_backward([=](Context& ctx) {

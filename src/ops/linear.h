@@ -1,25 +1,16 @@
 #pragma once
 
-#include "kernels/packed_matmul.h"
 #include "ops/context.h"
+#include "ops/product.h"
 
 namespace tolk {
-
-struct Affine {
-  const Weight* weight = nullptr;  // [out, in]
-  const Weight* bias = nullptr;    // [1, out], or none
-
-  int in() const { return weight->cols(); }
-  int out() const { return weight->rows(); }
-};
 
 enum class Activation { none, relu, tanh, gelu, gelu_tanh, swish };
 
 // y = activation(x Wᵀ + b)    x: [tokens, in]    y: [tokens, out]
 Tensor linear(Context& ctx, Tensor x, Affine affine, Activation activation = Activation::none);
 
-// The pieces of linear(), for operators that are fused with it.
-void apply_affine(Affine affine, Matrix y, Matrix x, kernel::Finish finish = {});
+// The backward pass of apply_affine(), for operators that are fused with it.
 void add_input_gradient(Affine affine, Matrix dx, Matrix dy);
 void add_weight_gradients(Context& ctx, Affine affine, Matrix dy, Matrix x);
 

@@ -17,7 +17,7 @@ void for_logit_blocks(Context& ctx, Matrix hidden, Affine output, const Use& use
   for (int block = 0, first = 0; block < blocks; ++block) {
     const Worker::Scope scope(ctx);
     const Matrix logits = ctx.scratch((hidden.rows - first) / (blocks - block), output.out());
-    apply_affine(output, logits, hidden.slice_rows(first, logits.rows));
+    apply_affine(ctx, output, logits, hidden.slice_rows(first, logits.rows));
     use(logits, first);
     first += logits.rows;
   }

@@ -184,7 +184,7 @@ std::vector<Entrant> plan_entrants(const CompareRequest& request, const Architec
 
 StoredModel load_entrant(const Entrant& entrant, const EntrantSeed& seed, const Architectures& architectures,
                          int threads) {
-  StoredModel stored = load_model(seed.folder, architectures, threads);
+  StoredModel stored = load_model(seed.folder, architectures, Running{.threads = threads});
   stored.config = with_decoding(stored.config, entrant.decoding_assignments);
   return stored;
 }

@@ -11,9 +11,6 @@
 namespace tolk {
 namespace {
 
-// Enough rows for an efficient product, and few enough that their logits are still cached when read.
-constexpr int logit_block_rows = 48;
-
 constexpr float ruled_out = -std::numeric_limits<float>::infinity();
 
 // All hypotheses have the same length at any time. Each live one is a row of the decoder, and the rows of
@@ -27,7 +24,7 @@ class BeamSearch {
         finished_(limits.size()),
         extensions_(limits.size()),
         // One more than the beam, since one of them may be the end mark.
-        best_(std::min(options.beam + 1, model.target_vocabulary())) {
+        wanted_(std::min(options.beam + 1, model.target_vocabulary())) {
     trail_.push_back({.id = options.start_id});
     for (int sentence = 0; sentence < std::ssize(limits); ++sentence) live_.push_back({.sentence = sentence});
   }
@@ -72,38 +69,45 @@ class BeamSearch {
     return tokens_;
   }
 
+  // A model seldom favours what is ruled out, so a row's best tokens and a spare one nearly always do.
   void extend_all(Context& ctx, Tensor hidden) {
-    for (int first = 0; first < hidden.rows; first += logit_block_rows) {
-      const Worker::Scope block(ctx);
-      const int count = std::min(logit_block_rows, hidden.rows - first);
-      const Matrix logits = model_.logits(ctx, hidden.slice_rows(first, count));
-      for (int row = 0; row < count; ++row) extend(first + row, logits.row(row));
+    const TopTokens top = model_.top_tokens(ctx, hidden, std::min(wanted_ + 1, model_.target_vocabulary()));
+    for (int row = 0; row < hidden.rows; ++row) {
+      if (!std::isfinite(top.normalisers[row])) {
+        throw Error("the model's output is not finite. Train it again with a lower learning rate.");
+      }
+      const Live& live = live_[row];
+      const bool forced = length_ == limits_[live.sentence] && top[row].front().index != options_.end_id;
+      if (!allow(live, top[row])) allow(live, best_allowed(ctx, live, hidden.slice_rows(row, 1), top[row]));
+      for (const auto& [token, state] : allowed_) {
+        const double log_probability = live.log_probability + (double{token.value} - top.normalisers[row]);
+        extensions_[live.sentence].push_back({log_probability, row, token.index, state, forced});
+      }
     }
   }
 
-  void extend(int row, std::span<float> logits) {
-    const Live& live = live_[row];
-    const double normaliser = kernel::log_sum_exp(logits);
-    if (!std::isfinite(normaliser)) {
-      throw Error("the model's output is not finite. Train it again with a lower learning rate.");
+  // Fills allowed_ from `best`, and says whether that had enough.
+  bool allow(const Live& live, std::span<const kernel::Scored> best) {
+    allowed_.clear();
+    for (const kernel::Scored token : best) {
+      if (token.value == ruled_out || std::ssize(allowed_) == wanted_) break;
+      if (const std::optional<int> state = next_state(live, token.index))
+        allowed_.emplace_back(token, *state);
     }
-    kernel::top_k(logits, best_);
-    const bool forced = length_ == limits_[live.sentence] && best_.front().index != options_.end_id;
+    return std::ssize(allowed_) == wanted_;
+  }
 
-    // A model seldom favours what is ruled out, so the whole row is checked only when it does.
-    if (!std::ranges::all_of(
-            best_, [&](kernel::Scored token) { return next_state(live, token.index).has_value(); })) {
-      for (int id = 0; id < std::ssize(logits); ++id) {
-        if (!next_state(live, id)) logits[id] = ruled_out;
-      }
-      kernel::top_k(logits, best_);
+  // Goes over the whole vocabulary, and leaves the result in `best`.
+  std::span<kernel::Scored> best_allowed(Context& ctx, const Live& live, Tensor hidden,
+                                         std::span<kernel::Scored> best) const {
+    const Worker::Scope scope(ctx);
+    const std::span<float> logits = model_.logits(ctx, hidden).row(0);
+    std::ranges::fill(best, kernel::Scored{ruled_out});
+    for (int id = 0; id < std::ssize(logits); ++id) {
+      if (logits[id] > best.back().value && next_state(live, id))
+        kernel::keep_if_among(best, {logits[id], id});
     }
-    for (const auto [logit, id] : best_) {
-      if (logit == ruled_out) break;
-      const double log_probability = live.log_probability + (logit - normaliser);
-      extensions_[live.sentence].push_back(
-          {log_probability, row, id, next_state(live, id).value_or(0), forced});
-    }
+    return best;
   }
 
   std::optional<int> next_state(const Live& live, int id) const {
@@ -179,8 +183,9 @@ class BeamSearch {
   std::vector<std::vector<Hypothesis>> finished_;  // for each sentence, best first
 
   // Refilled at every step.
-  std::vector<std::vector<Extension>> extensions_;  // for each sentence
-  std::vector<kernel::Scored> best_;
+  std::vector<std::vector<Extension>> extensions_;       // for each sentence
+  int wanted_;                                           // of each live hypothesis
+  std::vector<std::pair<kernel::Scored, int>> allowed_;  // tokens, with the state that each leads to
   std::vector<Live> survivors_;
   std::vector<int> parents_;
   Tokens tokens_;

@@ -11,7 +11,7 @@
 // What a model folder's config.yaml says.
 namespace tolk {
 
-inline constexpr int model_format = 2;
+inline constexpr int model_format = 3;
 
 // Of a translation model.
 struct ModelConfig {

@@ -13,28 +13,15 @@ constexpr const char* weights_file = "model.safetensors";
 
 // The file is opened first, so that a damaged one is found before memory is taken for the model.
 template <class Network, class... Arguments>
-std::unique_ptr<Network> read_network(const fs::path& folder, int threads, const Arguments&... arguments) {
-  SafetensorsReader weights(folder / weights_file);
+std::unique_ptr<Network> read_network(const fs::path& folder, const std::optional<Running>& running,
+                                      const Arguments&... arguments) {
+  const SafetensorsReader weights(folder / weights_file);
   auto network = std::make_unique<Network>(arguments...);
-  Parameters& parameters = network->parameters();
-  weights.read(named_weights(parameters, parameters.values()));
-  parameters.pack(Parameters::Use::translation, threads);
+  load_weights(weights, network->parameters(), running);
   return network;
 }
 
 }  // namespace
-
-std::vector<NamedMatrix> named_weights(const Parameters& parameters, std::span<float> flat,
-                                       const std::string& prefix) {
-  std::vector<NamedMatrix> named;
-  named.reserve(parameters.weights().size());
-  for (const Weight& weight : parameters.weights()) {
-    Matrix values = weight.values;
-    values.data = &flat[weight.offset];
-    named.push_back({prefix + weight.name, values});
-  }
-  return named;
-}
 
 void save_model(const fs::path& folder, const ModelConfig& config, const Vocabularies& vocabularies,
                 std::span<const NamedMatrix> weights) {
@@ -78,7 +65,12 @@ ConfigFile open_model_config(const fs::path& path) {
 
 bool is_encoder_model(const fs::path& path) { return open_model_config(path).is_encoder(); }
 
-StoredModel load_model(const fs::path& path, const Architectures& architectures, int threads) {
+Precision model_precision(const fs::path& path) {
+  return stored_precision(SafetensorsReader(find_model_folder(path) / weights_file));
+}
+
+StoredModel load_model(const fs::path& path, const Architectures& architectures,
+                       const std::optional<Running>& running) {
   const fs::path folder = find_model_folder(path);
   ConfigFile file = open_model_config(folder);
   if (file.is_encoder()) {
@@ -92,10 +84,11 @@ StoredModel load_model(const fs::path& path, const Architectures& architectures,
   const ModelConfig config = file.translation(architectures, vocabularies.shared(), plan);
   vocabularies.source = vocabularies.source.with_prefix(config.prefix);
   return {folder, file.format(), config, vocabularies,
-          read_network<Model>(folder, threads, plan, vocabularies.source.size(), vocabularies.target.size())};
+          read_network<Model>(folder, running, plan, vocabularies.source.size(), vocabularies.target.size())};
 }
 
-StoredEncoder load_encoder_model(const fs::path& path, const Architectures& architectures, int threads) {
+StoredEncoder load_encoder_model(const fs::path& path, const Architectures& architectures,
+                                 const std::optional<Running>& running) {
   const fs::path folder = find_model_folder(path);
   ConfigFile file = open_model_config(folder);
   if (!file.is_encoder()) {
@@ -108,7 +101,7 @@ StoredEncoder load_encoder_model(const fs::path& path, const Architectures& arch
   ModelPlan plan;
   const EncoderConfig config = file.encoder(architectures, plan);
   return {folder, file.format(), config, vocabulary,
-          read_network<EncoderModel>(folder, threads, plan, vocabulary.size(), config.heads)};
+          read_network<EncoderModel>(folder, running, plan, vocabulary.size(), config.heads)};
 }
 
 }  // namespace tolk

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "store/model_config.h"
-#include "store/safetensors.h"
 #include "store/vocabulary_files.h"
+#include "store/weights_file.h"
 
 // A model folder holds all that running a model needs: config.yaml, model.safetensors and the vocabularies.
 // Wherever a `path` is asked for, it is a model folder or a run that has one.
@@ -18,7 +18,7 @@ struct StoredModel {
   int format = model_format;
   ModelConfig config;
   Vocabularies vocabularies;     // the source's has the prefix
-  std::unique_ptr<Model> model;  // packed for translation
+  std::unique_ptr<Model> model;  // ready to run
 };
 
 struct StoredEncoder {
@@ -26,15 +26,10 @@ struct StoredEncoder {
   int format = model_format;
   EncoderConfig config;
   Vocabulary vocabulary;
-  std::unique_ptr<EncoderModel> model;  // packed, but not for training
+  std::unique_ptr<EncoderModel> model;  // ready to run
 };
 
-// Each weight under its name, as a view of `flat`: the parameters' own values, or a buffer that is laid
-// out like them, such as an optimiser's moments.
-std::vector<NamedMatrix> named_weights(const Parameters& parameters, std::span<float> flat,
-                                       const std::string& prefix = "");
-
-// Both replace `folder` whole or not at all. `weights` come from named_weights().
+// Both replace `folder` whole or not at all. `weights` come from named_weights() or held_weights().
 void save_model(const std::filesystem::path& folder, const ModelConfig& config,
                 const Vocabularies& vocabularies, std::span<const NamedMatrix> weights);
 void save_encoder_model(const std::filesystem::path& folder, const EncoderConfig& config,
@@ -43,11 +38,12 @@ void save_encoder_model(const std::filesystem::path& folder, const EncoderConfig
 std::filesystem::path find_model_folder(const std::filesystem::path& path);
 ConfigFile open_model_config(const std::filesystem::path& path);
 bool is_encoder_model(const std::filesystem::path& path);
+Precision model_precision(const std::filesystem::path& path);
 
-// Each refuses a model of the other kind.
+// Each refuses a model of the other kind. See load_weights() for `running`.
 StoredModel load_model(const std::filesystem::path& path, const Architectures& architectures,
-                       int threads = 1);
+                       const std::optional<Running>& running = {});
 StoredEncoder load_encoder_model(const std::filesystem::path& path, const Architectures& architectures,
-                                 int threads = 1);
+                                 const std::optional<Running>& running = {});
 
 }  // namespace tolk

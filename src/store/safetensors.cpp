@@ -1,17 +1,17 @@
 #include "store/safetensors.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
-#include <cerrno>
-#include <cmath>
+#include <cstring>
 #include <nlohmann/json.hpp>
 #include <set>
-#include <system_error>
 
 #include "base/error.h"
-#include "base/files.h"
+#include "kernels/elementwise.h"
+#include "tensor/buffer.h"
 
 namespace tolk {
 namespace {
@@ -24,18 +24,23 @@ constexpr const char* metadata_key = "__metadata__";
 
 std::uint64_t stored_bytes(const Matrix& matrix) { return sizeof(float) * matrix.rows * matrix.cols; }
 
+const char* type_name(bool is_words) { return is_words ? "U32" : "F32"; }
+
 std::string header_of(std::span<const NamedMatrix> tensors, const Metadata& metadata) {
   nlohmann::json header = nlohmann::json::object();
   if (!metadata.empty()) header[metadata_key] = metadata;
   std::uint64_t offset = 0;
-  for (const auto& [name, values, is_vector] : tensors) {
+  for (const auto& [name, values, is_vector, is_words] : tensors) {
     const std::uint64_t end = offset + stored_bytes(values);
     const auto shape = is_vector ? std::vector{values.cols} : std::vector{values.rows, values.cols};
-    header[name] = {{"dtype", "F32"}, {"shape", shape}, {"data_offsets", {offset, end}}};
+    header[name] = {{"dtype", type_name(is_words)}, {"shape", shape}, {"data_offsets", {offset, end}}};
     offset = end;
   }
   std::string text = header.dump();
-  text.resize((text.size() + 7) / 8 * 8, ' ');
+  // Words are used where they lie, so they start on a cache line.
+  const std::size_t unit =
+      !tensors.empty() && tensors.front().is_words ? cache_line_bytes : sizeof(HeaderLength);
+  while ((sizeof(HeaderLength) + text.size()) % unit != 0) text += ' ';
   return text;
 }
 
@@ -69,25 +74,21 @@ void write_safetensors(const std::filesystem::path& path, std::span<const NamedM
   file.commit();
 }
 
-SafetensorsReader::SafetensorsReader(std::filesystem::path path)
-    : path_(std::move(path)), file_(path_, std::ios::binary) {
-  std::error_code error(errno, std::generic_category());
-  const std::uint64_t size = file_ ? std::filesystem::file_size(path_, error) : 0;
-  if (!file_ || error) throw Error("cannot read {}: {}", path_.string(), error.message());
-
+SafetensorsReader::SafetensorsReader(std::filesystem::path path) : path_(std::move(path)) {
+  const File file(path_, O_RDONLY);
   HeaderLength length = 0;
-  read_bytes(&length, sizeof length);
+  if (std::filesystem::file_size(path_) < sizeof length) damaged("it is cut short");
+  file_ = std::make_shared<const MappedFile>(file);
+  std::memcpy(&length, file_->bytes().data(), sizeof length);
+  const std::string_view rest = file_->bytes().substr(sizeof length);
   if (length > max_header_bytes) damaged("it does not start like a safetensors file");
-  data_start_ = sizeof length + length;
-  if (data_start_ > size) damaged("it is cut short inside its header");
-
-  std::string header(length, ' ');
-  read_bytes(header.data(), length);
-  parse_header(header);
-  check_layout(size - data_start_);
+  if (length > rest.size()) damaged("it is cut short inside its header");
+  data_ = rest.substr(length);
+  parse_header(rest.substr(0, length));
+  check_layout(data_.size());
 }
 
-void SafetensorsReader::parse_header(const std::string& header) {
+void SafetensorsReader::parse_header(std::string_view header) {
   const nlohmann::json json = nlohmann::json::parse(header, nullptr, /*allow_exceptions=*/false);
   if (!json.is_object()) damaged("its header is not a JSON object");
   for (const auto& item : json.items()) {
@@ -126,12 +127,14 @@ void SafetensorsReader::check_fit(std::span<const NamedMatrix> tensors) const {
                  path_.string(), cause);
   };
   std::set<std::string_view> wanted;
-  for (const auto& [name, values, is_vector] : tensors) {
+  for (const auto& [name, values, is_vector, is_words] : tensors) {
     wanted.insert(name);
     const auto found = entries_.find(name);
     if (found == entries_.end()) throw misfit(fmt::format("it lacks the tensor '{}'", name));
     const Entry& entry = found->second;
-    if (entry.type != "F32") throw misfit(fmt::format("'{}' is {}, not F32", name, entry.type));
+    if (entry.type != type_name(is_words)) {
+      throw misfit(fmt::format("'{}' is {}, not {}", name, entry.type, type_name(is_words)));
+    }
     if (entry.shape != std::vector<std::uint64_t>{std::uint64_t(values.rows), std::uint64_t(values.cols)}) {
       throw misfit(fmt::format("'{}' has the shape [{}], not [{}, {}]", name, fmt::join(entry.shape, ", "),
                                values.rows, values.cols));
@@ -145,28 +148,38 @@ void SafetensorsReader::check_fit(std::span<const NamedMatrix> tensors) const {
   }
 }
 
-void SafetensorsReader::read(std::span<const NamedMatrix> tensors) {
+void SafetensorsReader::check_finite(const NamedMatrix& tensor) const {
+  if (!kernel::all_finite(tensor.values)) damaged(fmt::format("'{}' holds NaN or infinity", tensor.name));
+}
+
+void SafetensorsReader::read(std::span<const NamedMatrix> tensors) const {
   check_fit(tensors);
-  for (const auto& [name, values, is_vector] : tensors) {
-    file_.seekg(static_cast<std::streamoff>(data_start_ + entries_.at(name).begin));
-    for (const std::span<float> run : runs_of(values)) {
-      read_bytes(run.data(), run.size_bytes());
-      if (!std::ranges::all_of(run, [](float value) { return std::isfinite(value); })) {
-        damaged(fmt::format("'{}' holds NaN or infinity", name));
-      }
+  for (const NamedMatrix& tensor : tensors) {
+    const std::string_view stored = view(entries_.at(tensor.name));
+    const char* next = stored.data();
+    for (const std::span<float> run : runs_of(tensor.values)) {
+      std::memcpy(run.data(), next, run.size_bytes());
+      next += run.size_bytes();
     }
+    file_->forget(stored.data(), stored.size());
+    check_finite(tensor);
   }
 }
 
-std::string SafetensorsReader::bytes(const Entry& entry) {
-  std::string result(entry.end - entry.begin, '\0');
-  file_.seekg(static_cast<std::streamoff>(data_start_ + entry.begin));
-  read_bytes(result.data(), result.size());
-  return result;
+std::shared_ptr<const MappedFile> SafetensorsReader::map(std::span<NamedMatrix> tensors) const {
+  check_fit(tensors);
+  if ((data_.data() - file_->bytes().data()) % alignof(float) != 0) damaged("its header is not padded");
+  for (NamedMatrix& tensor : tensors) {
+    tensor.values.data = reinterpret_cast<float*>(const_cast<char*>(view(entries_.at(tensor.name)).data()));
+    tensor.values.stride = tensor.values.cols;
+  }
+  return file_;
 }
 
-void SafetensorsReader::read_bytes(void* bytes, std::size_t count) {
-  if (!file_.read(static_cast<char*>(bytes), static_cast<std::streamsize>(count))) damaged("it is cut short");
+std::string SafetensorsReader::bytes(const Entry& entry) const {
+  std::string result(view(entry));
+  file_->forget(view(entry).data(), result.size());
+  return result;
 }
 
 void SafetensorsReader::damaged(const std::string& cause) const { throw damaged_file(path_, cause); }

@@ -2,13 +2,14 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <fstream>
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "tensor/matrix.h"
 
 namespace tolk {
@@ -17,6 +18,7 @@ struct NamedMatrix {
   std::string name;
   Matrix values;
   bool is_vector = false;  // a single row that is written with the shape [cols]
+  bool is_words = false;   // its 32 bits are no float, and are written as U32
 };
 
 using Metadata = std::map<std::string, std::string>;
@@ -24,7 +26,7 @@ using Metadata = std::map<std::string, std::string>;
 // What to throw about a file of weights that cannot be right.
 Error damaged_file(const std::string& file, const std::string& cause);
 
-// Writes each matrix as F32 of shape [rows, cols], straight from its memory. The file appears whole or
+// Writes each matrix with the shape [rows, cols], straight from its memory. The file appears whole or
 // not at all.
 void write_safetensors(const std::filesystem::path& path, std::span<const NamedMatrix> tensors,
                        const Metadata& metadata = {});
@@ -44,22 +46,29 @@ class SafetensorsReader {
   const Metadata& metadata() const { return metadata_; }
 
   // Fills the matrices. The file must hold exactly these tensors, in these shapes, with finite values.
-  void read(std::span<const NamedMatrix> tensors);
+  void read(std::span<const NamedMatrix> tensors) const;
+
+  // The same without a copy, and with check_finite() left to the caller: it makes the matrices read-only
+  // views of the file, which last as long as the result.
+  std::shared_ptr<const MappedFile> map(std::span<NamedMatrix> tensors) const;
+  void check_finite(const NamedMatrix& tensor) const;
 
   // For other programs' files, whose tensors have any type and rank.
   const std::map<std::string, Entry>& entries() const { return entries_; }
-  std::string bytes(const Entry& entry);
+  std::string bytes(const Entry& entry) const;
 
  private:
-  void parse_header(const std::string& header);
+  void parse_header(std::string_view header);
   void check_layout(std::uint64_t data_bytes) const;
   void check_fit(std::span<const NamedMatrix> tensors) const;
-  void read_bytes(void* bytes, std::size_t count);
+  std::string_view view(const Entry& entry) const {
+    return data_.substr(entry.begin, entry.end - entry.begin);
+  }
   [[noreturn]] void damaged(const std::string& cause) const;
 
   std::filesystem::path path_;
-  std::ifstream file_;
-  std::uint64_t data_start_ = 0;
+  std::shared_ptr<const MappedFile> file_;
+  std::string_view data_;  // what follows the header
   std::map<std::string, Entry> entries_;
   Metadata metadata_;
 };

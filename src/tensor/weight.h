@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 #include "tensor/buffer.h"
@@ -8,24 +9,40 @@
 
 namespace tolk {
 
-// The right-hand side of a product, laid out in the order in which the kernel reads it.
+enum class Precision { fp32, int8 };
+
+// A view of the right-hand side of a product, laid out in the order in which the kernel reads it.
 struct Packed {
-  Buffer panels;
+  float* panels = nullptr;
   int depth = 0;  // the summed dimension
   int width = 0;  // the columns of the result
 
-  bool empty() const { return width == 0; }
+  bool empty() const { return panels == nullptr; }
 };
 
-// One learned matrix, [out, in], or a vector as a single row.
+// The same in 8 bits, with a scale for each column of the result. See kernels/quantise.h.
+struct Quantised {
+  const std::uint32_t* panels = nullptr;
+  const float* scales = nullptr;
+  int depth = 0;
+  int width = 0;
+
+  bool empty() const { return panels == nullptr; }
+};
+
+// One learned matrix, [out, in], or a vector as a single row. A model that was loaded to be run holds each
+// weight in one form only: `values` has no data where `forward` or `quantised` stands for it.
 struct Weight {
   std::string name;
   Matrix values;
   std::size_t offset = 0;    // its place in the flat buffer of all parameters, and of their gradients
   float learning_share = 1;  // of the learning rate
+  bool is_factor = false;    // of matrix products
+  bool is_table = false;     // whose rows are looked up
 
-  Packed forward;   // for x Wᵀ
-  Packed backward;  // for dy W, in training only
+  Packed forward;       // for x Wᵀ
+  Packed backward;      // for dy W, in training only
+  Quantised quantised;  // for x Wᵀ
 
   bool frozen() const { return learning_share == 0; }  // then its gradient means nothing
   int rows() const { return values.rows; }

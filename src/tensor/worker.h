@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <memory>
 #include <span>
 #include <type_traits>
 #include <vector>
 
 #include "tensor/buffer.h"
 #include "tensor/matrix.h"
+#include "tensor/pages.h"
 
 namespace tolk {
 
@@ -47,23 +47,20 @@ class Worker {
     return result;
   }
 
-  // Not initialised. Rows a power of two apart would share cache sets, which halves the speed of a product.
+  // Rows a power of two apart would share cache sets, which halves the speed of a product.
+  static int stride_for(int cols) { return cols % 128 == 0 ? cols + cache_line_floats : cols; }
+
+  // Not initialised.
   Matrix scratch(int rows, int cols) {
-    const int stride = cols % 128 == 0 ? cols + cache_line_floats : cols;
+    const int stride = stride_for(cols);
     return {array<float>(static_cast<std::size_t>(rows) * stride).data(), rows, cols, stride};
   }
 
  private:
-  struct Unmap {
-    std::size_t size;
-    void operator()(std::byte* bytes) const;
-  };
-  using Block = std::unique_ptr<std::byte, Unmap>;
-
   void* allocate(std::size_t bytes);
   void rewind(Position position);
 
-  std::vector<Block> blocks_;
+  std::vector<Pages> blocks_;
   Position position_;
 };
 

@@ -153,7 +153,7 @@ class ClassificationTask : public Task {
   std::vector<Score> test(const std::filesystem::path& model, const Architectures& architectures,
                           const std::filesystem::path& out, int threads) const override {
     if (data_.test.empty()) return {};
-    const StoredEncoder stored = load_encoder_model(model, architectures, threads);
+    const StoredEncoder stored = load_encoder_model(model, architectures, Running{.threads = threads});
     const Labels& classes = stored.config.labels;
     const Labels truth = side_of(data_.test, &TextPair::target);
     const auto is_new = [&](const std::string& label) { return !std::ranges::binary_search(classes, label); };

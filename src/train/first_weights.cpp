@@ -43,12 +43,11 @@ void prepare_parameters(Parameters& parameters, const Recipe& recipe) {
   }
 }
 
-StartingModel::StartingModel(const Start& start, const Architectures& architectures, int threads)
-    : start_(start) {
+StartingModel::StartingModel(const Start& start, const Architectures& architectures) : start_(start) {
   if (is_encoder_model(start.model)) {
-    encoder_ = load_encoder_model(start.model, architectures, threads);
+    encoder_ = load_encoder_model(start.model, architectures);
   } else {
-    translator_ = load_model(start.model, architectures, threads);
+    translator_ = load_model(start.model, architectures);
   }
 }
 

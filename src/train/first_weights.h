@@ -13,7 +13,7 @@ void prepare_parameters(Parameters& parameters, const Recipe& recipe);
 // The stored model from which a run starts.
 class StartingModel {
  public:
-  StartingModel(const Start& start, const Architectures& architectures, int threads);
+  StartingModel(const Start& start, const Architectures& architectures);
 
   // An encoder model's only vocabulary stands for both sides.
   Vocabularies vocabularies() const;

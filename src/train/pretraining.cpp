@@ -195,7 +195,7 @@ class PretrainingTask : public Task {
   std::vector<Score> test(const std::filesystem::path& model, const Architectures& architectures,
                           const std::filesystem::path& /*out*/, int threads) const override {
     if (test_.empty()) return {};
-    const StoredEncoder stored = load_encoder_model(model, architectures, threads);
+    const StoredEncoder stored = load_encoder_model(model, architectures, Running{.threads = threads});
     const Passages passages(test_, stored.vocabulary, recipe_.data.max_length);
     return judge_passages(*stored.model, passages, stored.vocabulary.mask_id().value(), baseline_, threads)
         .scores();

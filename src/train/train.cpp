@@ -67,7 +67,7 @@ class Sitting {
     // The first checkpoint holds all that the run took from another model, which may then be deleted.
     std::optional<StartingModel> start;
     if (!recipe_.start.none() && !(resuming && Checkpoints(folder_.checkpoints()).any())) {
-      start.emplace(recipe_.start, architectures_, options_.threads);
+      start.emplace(recipe_.start, architectures_);
     }
     const Vocabularies vocabularies =
         resuming ? load_vocabularies(folder_.checkpoints()) : first_vocabularies(start);

@@ -63,7 +63,7 @@ class TranslationTask : public Task {
   std::vector<Score> test(const std::filesystem::path& model, const Architectures& architectures,
                           const std::filesystem::path& out, int threads) const override {
     if (data_.test.empty()) return {};
-    const StoredModel stored = load_model(model, architectures, threads);
+    const StoredModel stored = load_model(model, architectures, Running{.threads = threads});
     const Lines translations = best_translations(
         {*stored.model, stored.vocabularies, translator_options(stored.config, threads)}, data_.test);
     write_test_files(out, data_.test, "translation.txt", translations);

@@ -61,7 +61,8 @@ TEST_P(Kernels, APackedProductEqualsAPlainLoop) {
       return sum;
     };
 
-    Packed packed;
+    Worker memory;
+    const Packed packed = kernel::reserve_packed(memory, depth, width);
     kernel::pack_transposed(packed, transposed);
     kernel::matmul(y, x, packed, {.bias = bias.data, .relu = true});
     auto first = [&](int i, int j) { return std::max(0.0, product(i, j, true) + bias[0][j]); };

@@ -11,11 +11,11 @@ namespace tolk {
 namespace {
 
 // y = x wᵀ
-struct Product {
+struct Factors {
   Worker worker;
   Matrix x, w, y;
 
-  explicit Product(benchmark::State& state) {
+  explicit Factors(benchmark::State& state) {
     const auto rows = static_cast<int>(state.range(0));
     const auto in = static_cast<int>(state.range(1));
     const auto out = static_cast<int>(state.range(2));
@@ -29,14 +29,14 @@ struct Product {
 };
 
 void product_packed(benchmark::State& state) {
-  const Product p(state);
-  Packed packed;
+  Factors p(state);
+  const Packed packed = kernel::reserve_packed(p.worker, p.w.cols, p.w.rows);
   kernel::pack_transposed(packed, p.w);
   while (state.KeepRunning()) kernel::matmul(p.y, p.x, packed);
 }
 
 void product_onednn(benchmark::State& state) {
-  const Product p(state);
+  const Factors p(state);
   while (state.KeepRunning()) {
     dnnl_sgemm('N', 'T', p.y.rows, p.y.cols, p.x.cols, 1, p.x.data, p.x.stride, p.w.data, p.w.stride, 0,
                p.y.data, p.y.stride);

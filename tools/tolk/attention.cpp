@@ -36,12 +36,15 @@ AttentionView view_of(const Arguments& arguments, const AttentionChoice& choice)
   const std::optional<std::string> target = arguments.text("target");
   if (!is_valid_utf8(text + " " + target.value_or(""))) throw UsageError("TEXT and --target must be UTF-8");
   if (is_blank(text)) throw UsageError("TEXT is empty");
-  if (!is_encoder_model(path)) return view_attention(load_prefixed_model(arguments), text, target, choice);
+  if (!is_encoder_model(path))
+    return view_attention(load_prefixed_model(arguments, {.threads = arguments.threads()}), text, target,
+                          choice);
   if (target || arguments.flag("prefix")) {
     throw Error("{} does not translate, so it takes no --target or --prefix. For a pair, put a tab in TEXT",
                 path);
   }
-  return view_attention(load_encoder_model(path, architectures(), arguments.threads()), text, choice);
+  return view_attention(load_encoder_model(path, architectures(), Running{.threads = arguments.threads()}),
+                        text, choice);
 }
 
 void run_attention(const Arguments& arguments) {

@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "encoder_lines.h"
 #include "models/architectures.h"
+#include "precision.h"
 #include "understand/answers.h"
 
 namespace tolk {
@@ -24,7 +25,7 @@ void run_classify(const Arguments& arguments) {
   const bool json = arguments.choice("format", LabelFormat::text) == LabelFormat::jsonl;
   const std::optional<int> top = arguments.integer("top");
   const int threads = arguments.threads();
-  const StoredEncoder stored = load_encoder_model(path, architectures(), threads);
+  const StoredEncoder stored = load_encoder_model(path, architectures(), read_running(arguments));
   const std::vector<std::string>& labels = stored.config.labels;
   if (labels.empty() && !stored.model->heads().next_sentence) {
     throw Error(
@@ -81,6 +82,7 @@ Command classify_command() {
               {.name = "top", .value = "N", .help = "How many labels to give (default: 1, or all in jsonl)."},
               {.name = "format", .choices = {"text", "jsonl"}, .help = "What to write (default: text)."},
               truncate_option(),
+              precision_option(),
               threads_option(),
               encoding_option(),
           },

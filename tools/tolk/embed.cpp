@@ -5,6 +5,7 @@
 #include "encoder_lines.h"
 #include "formats/npy.h"
 #include "models/architectures.h"
+#include "precision.h"
 #include "text/unicode.h"
 #include "understand/answers.h"
 
@@ -52,7 +53,8 @@ void run_embed(const Arguments& arguments) {
     throw UsageError("--normalize and --no-normalize contradict each other. Leave one out.");
   }
   const int threads = arguments.threads();
-  const StoredEncoder stored = load_encoder_model(arguments.positionals().front(), architectures(), threads);
+  const StoredEncoder stored =
+      load_encoder_model(arguments.positionals().front(), architectures(), read_running(arguments));
   const Pooling pooling = arguments.choice("pooling", stored.config.pooling);
   const bool normalize =
       arguments.flag("normalize") || (stored.config.normalize && !tokens && !arguments.flag("no-normalize"));
@@ -105,6 +107,7 @@ Command embed_command() {
               {.name = "normalize", .help = "Scale every vector to length 1."},
               {.name = "no-normalize", .help = "Do not, even if the model's settings say so."},
               truncate_option(),
+              precision_option(),
               threads_option(),
               encoding_option(),
           },

@@ -1,16 +1,23 @@
 #include "exchange/export.h"
 
+#include "base/error.h"
 #include "base/log.h"
 #include "command.h"
 #include "models/architectures.h"
+#include "precision.h"
 
 namespace tolk {
 namespace {
 
 void run_export(const Arguments& arguments) {
   const std::string out = arguments.text("out").value();
-  export_model(arguments.positionals().front(), arguments.choice("format", ExportFormat::tolk),
-               architectures(), out);
+  const auto format = arguments.choice("format", ExportFormat::tolk);
+  std::optional<Precision> precision;
+  if (arguments.flag("precision")) precision = arguments.choice("precision", Precision::fp32);
+  if (format != ExportFormat::tolk && precision == Precision::int8) {
+    throw UsageError("only --format tolk stores int8. CTranslate2's converter has --quantization for that.");
+  }
+  export_model(arguments.positionals().front(), format, architectures(), out, precision);
   log::info("the model is in {}", out);
 }
 
@@ -19,8 +26,8 @@ void run_export(const Arguments& arguments) {
 Command export_command() {
   return {
       .name = "export",
-      .summary = "Write a model for transformers and CTranslate2, or copy it out of its run.",
-      .usage = "MODEL --format tolk|transformers --out DIR",
+      .summary = "Write a model for transformers and CTranslate2, or a copy of it, in int8 if wanted.",
+      .usage = "MODEL --format tolk|transformers [--precision int8] --out DIR",
       .description =
           "transformers takes BERT, T5 and Marian models. A Transformer that was trained with `norm: post` "
           "becomes a Marian model. For any other, the message says what does not fit.",
@@ -30,6 +37,7 @@ Command export_command() {
                    .choices = {"tolk", "transformers"},
                    .help = "Whose kind of folder to write.",
                    .required = true},
+                  precision_option(),
                   {.name = "out", .value = "DIR", .help = "The folder to make.", .required = true}},
       .run = run_export};
 }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "encoder_lines.h"
 #include "models/architectures.h"
+#include "precision.h"
 #include "text/unicode.h"
 #include "understand/answers.h"
 
@@ -34,7 +35,7 @@ void run_fill_mask(const Arguments& arguments) {
   const std::optional<std::string> text = text_to_fill(arguments);
   const int top = arguments.integer("top").value_or(5);
   const int threads = arguments.threads();
-  const StoredEncoder stored = load_encoder_model(path, architectures(), threads);
+  const StoredEncoder stored = load_encoder_model(path, architectures(), read_running(arguments));
   const Vocabulary& vocabulary = stored.vocabulary;
   if (!stored.model->heads().masked_words || !vocabulary.mask_id()) {
     throw Error(
@@ -86,6 +87,7 @@ Command fill_mask_command() {
               {.name = "json", .help = "Print JSON, with a list for each mask."},
               input_option(),
               output_option(),
+              precision_option(),
               threads_option(),
               encoding_option(),
           },

@@ -26,8 +26,13 @@ std::string describe_vocabularies(const Vocabularies& vocabularies) {
                      vocabularies.target.size());
 }
 
+void describe_folder(const std::filesystem::path& folder, int format) {
+  fmt::print("folder: {}\nformat: {}\n", folder.string(), format);
+  fmt::print("precision: {}\n", model_precision(folder) == Precision::int8 ? "int8" : "fp32");
+}
+
 void describe_translation_model(const StoredModel& stored) {
-  fmt::print("folder: {}\nformat: {}\n", stored.folder.string(), stored.format);
+  describe_folder(stored.folder, stored.format);
   fmt::print("languages: {}\n", describe_languages(stored.config));
   fmt::print("parameters: {}\n", stored.model->parameters().count());
   fmt::print("vocabulary: {}\n", describe_vocabularies(stored.vocabularies));
@@ -40,7 +45,7 @@ void describe_translation_model(const StoredModel& stored) {
 
 void describe_encoder_model(const StoredEncoder& stored) {
   const Heads& heads = stored.model->heads();
-  fmt::print("folder: {}\nformat: {}\n", stored.folder.string(), stored.format);
+  describe_folder(stored.folder, stored.format);
   fmt::print("parameters: {}\n", stored.model->parameters().count());
   fmt::print("vocabulary: {} pieces\n", stored.vocabulary.size());
   fmt::print("commands: embed, attention{}{}\n", heads.masked_words ? ", fill-mask" : "",
@@ -53,9 +58,9 @@ void describe_encoder_model(const StoredEncoder& stored) {
 void run_info(const Arguments& arguments) {
   const std::string& path = arguments.positionals().front();
   if (is_encoder_model(path)) {
-    describe_encoder_model(load_encoder_model(path, architectures()));
+    describe_encoder_model(load_encoder_model(path, architectures(), Running()));
   } else {
-    describe_translation_model(load_model(path, architectures()));
+    describe_translation_model(load_model(path, architectures(), Running()));
   }
 }
 

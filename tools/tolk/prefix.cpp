@@ -16,10 +16,10 @@ Option prefix_option() {
               "(default: the one stored with the model)."};
 }
 
-StoredModel load_prefixed_model(const Arguments& arguments) {
+StoredModel load_prefixed_model(const Arguments& arguments, const Running& running) {
   const std::optional<std::string> prefix = arguments.text("prefix");
   if (prefix && !is_valid_utf8(*prefix)) throw UsageError("--prefix must be UTF-8 text");
-  StoredModel stored = load_model(arguments.positionals().front(), architectures(), arguments.threads());
+  StoredModel stored = load_model(arguments.positionals().front(), architectures(), running);
   if (!prefix) return stored;
   Vocabulary& source = stored.vocabularies.source;
   source = source.with_prefix(*prefix);

@@ -8,6 +8,6 @@ namespace tolk {
 Option prefix_option();
 
 // The translation model that the first positional names, with --prefix in place of its own if that was given.
-StoredModel load_prefixed_model(const Arguments& arguments);
+StoredModel load_prefixed_model(const Arguments& arguments, const Running& running);
 
 }  // namespace tolk

@@ -6,6 +6,7 @@
 #include "base/progress.h"
 #include "command.h"
 #include "formats/pairs.h"
+#include "precision.h"
 #include "prefix.h"
 #include "text/unicode.h"
 #include "translate/translator.h"
@@ -36,7 +37,7 @@ void run_score(const Arguments& arguments) {
   if (source == "-" && target == "-")
     throw UsageError("only one of --source and --target can be standard input.");
   const std::optional<int> batch_tokens = arguments.integer("batch-tokens");
-  const StoredModel stored = load_prefixed_model(arguments);
+  const StoredModel stored = load_prefixed_model(arguments, read_running(arguments));
   TranslatorOptions options = translator_options(stored.config, arguments.threads());
   options.batch_tokens = batch_tokens.value_or(options.batch_tokens);
   const TextPairs pairs = read_parallel(source, target, {.encoding = arguments.encoding()});
@@ -74,6 +75,7 @@ Command score_command() {
                .required = true},
               prefix_option(),
               {.name = "batch-tokens", .value = "N", .help = "Tokens in each thread's batch."},
+              precision_option(),
               threads_option(),
               encoding_option(),
           },

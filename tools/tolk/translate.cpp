@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "command.h"
 #include "line_stream.h"
+#include "precision.h"
 #include "prefix.h"
 #include "translate/forced.h"
 #include "translate/output.h"
@@ -76,7 +77,7 @@ void run_translate(const Arguments& arguments) {
   const SearchFlags flags(arguments);
   const OutputOptions output_options = read_output_options(arguments, flags.n_best);
 
-  const StoredModel stored = load_prefixed_model(arguments);
+  const StoredModel stored = load_prefixed_model(arguments, read_running(arguments));
   const TranslatorOptions options = flags.over(stored.config, output_options);
   if (options.alignment && !attends_to_source(*stored.model, stored.vocabularies)) {
     throw Error(
@@ -132,6 +133,7 @@ Command translate_command() {
                        "model, never for one trained here)."},
               prefix_option(),
               {.name = "batch-tokens", .value = "N", .help = "Source tokens in each thread's batch."},
+              precision_option(),
               threads_option(),
               encoding_option(),
           },

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "tensor/weight.h"
+#include "tensor/worker.h"
+
+// Rows of floats as bytes times a scale, for weights and activations alike.
+//
+// Without VNNI, the fast way to multiply bytes sums the products in 16 bits. A row's scale is therefore the
+// smallest with which no such sum can overflow, whatever the other factor holds:
+//  - Each half of a block is a vector no longer than 181, and by Cauchy–Schwarz the dot product of two of
+//  those
+//    is at most 181² < 2¹⁵.
+//  - One instruction adds two products with unsigned bytes, and saturates. Neither of the two values that it
+//    pairs, nor their sum, goes beyond ±128, and 128 · 255 < 2¹⁵.
+namespace tolk::kernel {
+
+inline constexpr int block_quads = 8;
+inline constexpr int block_values = 4 * block_quads;
+inline constexpr int byte_panel_width = 16;
+inline constexpr int weight_offset = 128;  // added to a weight's bytes, since one factor must be unsigned
+
+constexpr int blocks_for(int depth) { return (depth + block_values - 1) / block_values; }
+constexpr int byte_panels_for(int width) { return (width + byte_panel_width - 1) / byte_panel_width; }
+
+// Consecutive values of a row. Byte b of quad q is value b · block_quads + q, so the lower 16 bits of the
+// quads hold the first half of the block, and the upper 16 bits the second.
+struct ByteBlock {
+  std::array<std::int32_t, block_quads> quads;
+  std::int32_t start;  // for each half, in 16 bits, −weight_offset · its sum: that cancels the offset
+};
+
+struct ByteRows {
+  const ByteBlock* blocks = nullptr;
+  const float* scales = nullptr;
+  int row_blocks = 0;
+
+  ByteRows from_row(int row) const {
+    return {blocks + static_cast<std::ptrdiff_t>(row) * row_blocks, scales + row, row_blocks};
+  }
+};
+
+// A row that holds NaN or infinity gets a scale that is NaN.
+ByteRows quantise_rows(Worker& worker, Matrix x);
+
+// The layout of Quantised is the same on every CPU, and is stored in files: the quads are
+// [panel][block][quad][row of the panel]. Rows and columns are padded with zeros, and so are the scales.
+constexpr std::size_t panel_quads(int depth) {
+  return static_cast<std::size_t>(blocks_for(depth)) * block_quads * byte_panel_width;
+}
+
+// w: [width, depth]. The arrays must have room for byte_panels_for(width) panels.
+Quantised quantise_weight(std::uint32_t* panels, float* scales, Matrix w);
+
+// Row `row` of the matrix that `w` stands for.
+void copy_row(float* y, const Quantised& w, int row);
+
+}  // namespace tolk::kernel

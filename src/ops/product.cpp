@@ -1,0 +1,35 @@
+#include "ops/product.h"
+
+#include "kernels/byte_matmul.h"
+
+namespace tolk {
+
+Product::Product(Worker& worker, Affine affine, Matrix x) : affine_(affine), x_(x) {
+  if (!affine.weight->quantised.empty()) bytes_ = kernel::quantise_rows(worker, x);
+}
+
+void Product::block(Matrix y, int first_row, int first_col, kernel::Finish finish) const {
+  if (affine_.bias) finish.bias = affine_.bias->values.data;
+  if (bytes_.blocks) {
+    kernel::matmul(y, bytes_.from_row(first_row), affine_.weight->quantised, finish, first_col);
+  } else {
+    kernel::matmul(y, x_.slice_rows(first_row, y.rows), affine_.weight->forward, finish, first_col);
+  }
+}
+
+int Product::parts() const {
+  constexpr std::size_t least_products = 1
+                                         << 17;  // a few microseconds: far more than handing them over takes
+  const std::size_t worthwhile = affine_.weight->size() * x_.rows / least_products;
+  return static_cast<int>(std::clamp<std::size_t>(worthwhile, 1, idle_threads() + 1));
+}
+
+void apply_affine(Worker& worker, Affine affine, Matrix y, Matrix x, kernel::Finish finish) {
+  const Worker::Scope scope(worker);
+  const Product product(worker, affine, x);
+  product.share_columns(product.parts(), kernel::column_step, [&](int /*part*/, int first, int count) {
+    product.block(y.slice_cols(first, count), 0, first, finish);
+  });
+}
+
+}  // namespace tolk

@@ -1,0 +1,115 @@
+// What this CPU can do at most on N threads, as JSON: operations a second in fp32 and in int8, with all
+// factors in registers, and bytes a second read from memory.
+#include <fmt/core.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <functional>
+#include <vector>
+
+#include "base/threads.h"
+#include "tensor/pages.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "tools/bench/limits.cpp"
+#include <hwy/foreach_target.h>
+
+#include "kernels/bytes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tolk::kernel::HWY_NAMESPACE {
+
+constexpr int chains = 12;  // of dependent steps: enough to keep all units busy
+constexpr int steps = 4'000'000;
+
+// Hides a vector from the optimiser, without an instruction.
+HWY_INLINE void conceal(auto& vector) {
+#if HWY_TARGET == HWY_SCALAR
+  asm volatile("" : "+r"(vector.raw));
+#elif HWY_ARCH_X86
+  asm volatile("" : "+v"(vector.raw));
+#else
+  asm volatile("" : "+w"(vector.raw));
+#endif
+}
+
+template <class Tag, class Step>
+HWY_INLINE void run_chains(Tag tag, const Step& step) {
+  std::array<hn::Vec<Tag>, chains> sums;
+  sums.fill(hn::Zero(tag));
+  auto factor = hn::Zero(tag);
+  for (int i = 0; i < steps; ++i) {
+#pragma GCC unroll 12
+    for (auto& sum : sums) {
+      conceal(factor);
+      sum = step(sum, factor);
+      conceal(sum);
+    }
+  }
+}
+
+// Each returns how much it has done.
+double multiply_floats() {
+  run_chains(floats, [](Vector sum, Vector x) HWY_ATTR { return hn::MulAdd(x, x, sum); });
+  return 2.0 * lanes * chains * steps;
+}
+
+double multiply_bytes() {
+  run_chains(ints, [](Ints sum, Ints x) HWY_ATTR { return add_products(sum, x, x); });
+  return 8.0 * lanes * chains * steps;
+}
+
+// Several streams at once keep more requests in flight than one does.
+double read_memory(const Pages& pages) {
+  constexpr std::size_t streams = 4;
+  const std::size_t length = pages.size() / streams;
+  for (std::size_t place = 0; place < length; place += sizeof(Vector)) {
+#pragma GCC unroll 4
+    for (std::size_t stream = 0; stream < streams; ++stream) {
+      Vector read = hn::Load(floats, reinterpret_cast<const float*>(pages.data() + stream * length + place));
+      conceal(read);
+    }
+  }
+  return static_cast<double>(pages.size());
+}
+
+}  // namespace tolk::kernel::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tolk::kernel {
+
+HWY_EXPORT(multiply_floats);
+HWY_EXPORT(multiply_bytes);
+HWY_EXPORT(read_memory);
+
+double best_rate(int threads, const std::function<double(int worker)>& work) {
+  double best = 0;
+  for (int round = 0; round < 30; ++round) {
+    std::vector<double> done(threads);
+    const auto start = std::chrono::steady_clock::now();
+    run_workers(threads, [&](int worker) { done[worker] = work(worker); });
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    best = std::max(best, threads * done.front() / taken.count());
+  }
+  return best;
+}
+
+void print_limits(int threads) {
+  std::vector<Pages> memory;
+  for (int worker = 0; worker < threads; ++worker) {
+    const Pages& pages = memory.emplace_back(std::size_t{256} << 20);
+    pages.prefer_huge();
+    std::fill_n(pages.data(), pages.size(), std::byte{1});
+  }
+  fmt::print(
+      "{{\"fp32\": {}, \"int8\": {}, \"bandwidth\": {}}}\n",
+      best_rate(threads, [](int) { return HWY_DYNAMIC_DISPATCH(multiply_floats)(); }),
+      best_rate(threads, [](int) { return HWY_DYNAMIC_DISPATCH(multiply_bytes)(); }),
+      best_rate(threads, [&](int worker) { return HWY_DYNAMIC_DISPATCH(read_memory)(memory[worker]); }));
+}
+
+}  // namespace tolk::kernel
+
+int main(int argc, char** argv) { tolk::kernel::print_limits(argc > 1 ? std::atoi(argv[1]) : 1); }
+#endif

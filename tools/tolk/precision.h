@@ -1,0 +1,13 @@
+#pragma once
+
+#include "command.h"
+#include "store/weights_file.h"
+
+namespace tolk {
+
+Option precision_option();
+
+// What precision_option() and threads_option() ask for.
+Running read_running(const Arguments& arguments);
+
+}  // namespace tolk
