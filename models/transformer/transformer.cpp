@@ -54,7 +54,7 @@ class TransformerState : public DecoderState {
         layers_(layers),
         source_(source.sentences),
         sentence_of_(source_.count()),
-        cache_(static_cast<int>(layers.size()), source_.count()) {
+        cache_(ctx, static_cast<int>(layers.size()), source_.count()) {
     std::iota(sentence_of_.begin(), sentence_of_.end(), 0);
     for (const DecoderLayer& layer : layers)
       source_memory_.push_back(layer.cross.keys_and_values(ctx, source.states));

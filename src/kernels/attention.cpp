@@ -41,33 +41,73 @@ HWY_INLINE FourVectors multiply_add(Vector factor, const FourVectors& x, const F
           hn::MulAdd(factor, x.d, y.d)};
 }
 
-// products[j] = x · matrix[rows[j]]
-HWY_INLINE void dot_rows(float* products, const float* x, Matrix matrix, Rows rows) {
-  std::fill_n(products, rows.size(), 0.0F);
-  int col = 0;
-  for (; col + chunk <= matrix.cols; col += chunk) {
-    const auto [a, b, c, d] = load_four(x + col);
-    for (std::size_t j = 0; j < rows.size(); ++j) {
-      const auto [e, f, g, h] = load_four(matrix[rows[j]] + col);
-      products[j] += sum_of(hn::MulAdd(a, e, b * f) + hn::MulAdd(c, g, d * h));
+// Adding up a vector's lanes is slow, and four vectors can share that work.
+#if HWY_TARGET == HWY_SCALAR
+constexpr int dot_group = 1;
+HWY_INLINE void store_sums(float* sums, const std::array<Vector, dot_group>& v) { *sums = sum_of(v[0]); }
+#else
+constexpr int dot_group = 4;
+
+template <class Tag>
+HWY_INLINE void store_folded(float* sums, Tag tag, hn::Vec<Tag> v) {
+  if constexpr (hn::MaxLanes(Tag()) == dot_group) {
+    hn::StoreU(v, tag, sums);
+  } else {
+    const hn::Half<Tag> half;
+    store_folded(sums, half, hn::LowerHalf(half, v) + hn::UpperHalf(half, v));
+  }
+}
+
+HWY_INLINE void store_sums(float* sums, const std::array<Vector, dot_group>& v) {
+  const auto merge = [](Vector a, Vector b) HWY_ATTR {
+    return hn::InterleaveLower(floats, a, b) + hn::InterleaveUpper(floats, a, b);
+  };
+  store_folded(sums, floats, merge(merge(v[0], v[2]), merge(v[1], v[3])));
+}
+#endif
+
+// products[head][j] = scale · x · matrix[rows[j]], within each head's columns. A few more may be written, up
+// to a whole vector.
+void dot_rows(Matrix products, const float* x, Matrix matrix, Rows rows, float scale) {
+  const int size = matrix.cols / products.rows;
+  for (std::size_t j = 0; j < rows.size(); j += dot_group) {
+    std::array<const float*, dot_group> group;
+#pragma GCC unroll 4
+    for (int n = 0; n < dot_group; ++n) group[n] = matrix[rows[std::min(j + n, rows.size() - 1)]];
+    for (int head = 0, col = 0; head < products.rows; col = ++head * size) {
+      std::array<Vector, dot_group> sums;
+#pragma GCC unroll 4
+      for (Vector& sum : sums) sum = all(0);
+      const auto add = [&](auto at) HWY_ATTR {
+        const Vector part = at.load(x + col) * all(scale);
+#pragma GCC unroll 4
+        for (int n = 0; n < dot_group; ++n) sums[n] = hn::MulAdd(part, at.load(group[n] + col), sums[n]);
+      };
+      const int end = col + size;
+      for (; col + 2 * lanes <= end; col += 2 * lanes) {
+        add(WholeVector{0});
+        add(WholeVector{lanes});
+      }
+      if (HWY_UNLIKELY(col < end)) for_vectors(end - col, add);
+      store_sums(products[head] + j, sums);
     }
   }
-  for_vectors(matrix.cols - col, [=](auto at) HWY_ATTR {
-    const Vector part = at.load(x + col);
-    for (std::size_t j = 0; j < rows.size(); ++j)
-      products[j] += sum_of(part * at.load(matrix[rows[j]] + col));
-  });
 }
 
 // y += Σ weights[j] · matrix[rows[j]]
 HWY_INLINE void add_weighted_rows(float* y, const float* weights, Matrix matrix, Rows rows) {
   int col = 0;
   for (; col + chunk <= matrix.cols; col += chunk) {
-    FourVectors sum = load_four(y + col);
-    for (std::size_t j = 0; j < rows.size(); ++j) {
-      sum = multiply_add(all(weights[j]), load_four(matrix[rows[j]] + col), sum);
+    // Two sums, since each step must wait for the one before it.
+    FourVectors even = load_four(y + col);
+    FourVectors odd{all(0), all(0), all(0), all(0)};
+    std::size_t j = 0;
+    for (; j + 2 <= rows.size(); j += 2) {
+      even = multiply_add(all(weights[j]), load_four(matrix[rows[j]] + col), even);
+      odd = multiply_add(all(weights[j + 1]), load_four(matrix[rows[j + 1]] + col), odd);
     }
-    store_four(y + col, sum);
+    if (j < rows.size()) even = multiply_add(all(weights[j]), load_four(matrix[rows[j]] + col), even);
+    store_four(y + col, multiply_add(all(1), odd, even));
   }
   for_vectors(matrix.cols - col, [=](auto at) HWY_ATTR {
     Vector sum = at.load(y + col);
@@ -96,29 +136,60 @@ HWY_INLINE void add_to_rows(Matrix matrix, Rows rows, const float* weights, cons
 
 int attention_weight_cols(int keys) { return (keys + lanes - 1) / lanes * lanes; }
 
-// The scores are padded to whole vectors with values that come out as 0.
-HWY_INLINE void softmax(float* scores, int cols) {
-  Vector max = all(lowest);
-  for_vectors(cols, [&](auto at) HWY_ATTR { max = hn::Max(max, at.load(scores)); });
-  const Vector factor = all(1 / exponentiate(scores, cols, max_of(max)));
-  for_vectors(cols, [=](auto at) HWY_ATTR { at.store(scores, at.load(scores) * factor); });
+// Of each row's first `keys` scores. The rest of the last vector comes out as 0.
+void softmax_rows(Matrix scores, int keys) {
+  const int last = attention_weight_cols(keys) - lanes;
+  const auto is_key = hn::FirstN(floats, keys - last);
+  for (int i = 0; i < scores.rows; ++i) {
+    float* x = scores[i];
+    const Vector end = hn::IfThenElse(is_key, hn::LoadU(floats, x + last), all(-1e30F));
+    Vector max = end;
+    for (int j = 0; j < last; j += lanes) max = hn::Max(max, hn::LoadU(floats, x + j));
+    max = hn::MaxOfLanes(floats, max);
+    const Vector end_weights = exp(end - max);
+    Vector total = end_weights;
+    for (int j = 0; j < last; j += lanes) {
+      const Vector weights = exp(hn::LoadU(floats, x + j) - max);
+      hn::StoreU(weights, floats, x + j);
+      total = total + weights;
+    }
+    const Vector factor = all(1) / hn::SumOfLanes(floats, total);
+    for (int j = 0; j < last; j += lanes) hn::StoreU(hn::LoadU(floats, x + j) * factor, floats, x + j);
+    hn::StoreU(end_weights * factor, floats, x + last);
+  }
 }
 
+// In search, keys and values have left the cache since the last step. Asked for all at once, they arrive
+// several times as fast as when each is waited for.
+void fetch_rows(AttentionArrays values, Rows rows, Rows fetched) {
+  for (std::size_t j = 0; j < rows.size(); ++j) {
+    if (j < fetched.size() && rows[j] == fetched[j]) continue;
+    for (const Matrix& matrix : {values.k, values.v}) {
+      for (int col = 0; col < matrix.cols; col += cache_line_floats)
+        __builtin_prefetch(matrix[rows[j]] + col, 0, 2);
+    }
+  }
+}
+
+// Each stage goes over all heads before the next begins, so the CPU has independent work to overlap.
 void attention(AttentionArrays values, AttentionShape shape, Matrix weights) {
   const int heads = shape.heads;
+  const int size = values.v.cols / heads;
   for (int i = 0; i < values.out.rows; ++i) {
     const Rows rows = shape.visible[i];
     const int keys = static_cast<int>(rows.size());
-    const int cols = attention_weight_cols(keys);
-    std::ranges::fill(values.out.row(i), 0.0F);
+    if (i + 1 < values.out.rows) fetch_rows(values, shape.visible[i + 1], rows);
+    const Matrix scores = weights.slice_rows(weights.rows == heads ? 0 : i * heads, heads);
+    if (!values.q.empty()) dot_rows(scores, values.q[i], values.k, rows, shape.scale);
+    for (int head = 0; head < heads && !values.bias.empty(); ++head) {
+      const float* bias = values.bias[i * heads + head];
+      for (int j = 0; j < keys; ++j) scores[head][j] = bias[j] + (values.q.empty() ? 0 : scores[head][j]);
+    }
+    for_vectors(values.out.cols, [&](auto at) HWY_ATTR { at.store(values.out[i], all(0)); });
+    softmax_rows(scores, keys);
     for (int head = 0; head < heads; ++head) {
-      float* scores = weights[i * heads + head];
-      dot_rows(scores, head_of(values.q, head, heads)[i], head_of(values.k, head, heads), rows);
-      for (int j = 0; j < keys; ++j) scores[j] *= shape.scale;
-      for (int j = 0; !values.bias.empty() && j < keys; ++j) scores[j] += values.bias[i * heads + head][j];
-      std::fill(scores + keys, scores + cols, -1e30F);
-      softmax(scores, cols);
-      add_weighted_rows(head_of(values.out, head, heads)[i], scores, head_of(values.v, head, heads), rows);
+      add_weighted_rows(values.out[i] + head * size, scores[head], values.v.slice_cols(head * size, size),
+                        rows);
     }
   }
 }
@@ -127,17 +198,18 @@ void attention(AttentionArrays values, AttentionShape shape, Matrix weights) {
 void attention_backward(Worker& worker, AttentionArrays values, AttentionShape shape, Matrix weights,
                         AttentionArrays gradients) {
   const Worker::Scope scope(worker);
-  float* d_scores = worker.array<float>(weights.cols).data();
   const int heads = shape.heads;
+  const Matrix all_d_scores = worker.scratch(heads, weights.cols);
   for (int i = 0; i < values.out.rows; ++i) {
     const Rows rows = shape.visible[i];
     const int keys = static_cast<int>(rows.size());
+    dot_rows(all_d_scores, gradients.out[i], values.v, rows, 1);
     for (int head = 0; head < heads; ++head) {
+      float* d_scores = all_d_scores[head];
       auto part = [=](Matrix x) { return head_of(x, head, heads); };
       const float* p = weights[i * heads + head];
       const float* d_out = part(gradients.out)[i];
       add_to_rows(part(gradients.v), rows, p, d_out);
-      dot_rows(d_scores, d_out, part(values.v), rows);
 
       float expected = 0;
       for (int j = 0; j < keys; ++j) expected += p[j] * d_scores[j];

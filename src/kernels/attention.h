@@ -29,7 +29,7 @@ struct AttentionShape {
 int attention_weight_cols(int keys);
 
 // out = softmax(scale · q kᵀ + bias) v, for each head. Row (query · heads + head) of `weights` receives the
-// softmax; a stride of 0 keeps only the last.
+// softmax; with only `heads` rows, the queries take turns in them.
 void attention(AttentionArrays values, AttentionShape shape, Matrix weights);
 void attention_backward(Worker& worker, AttentionArrays values, AttentionShape shape, Matrix weights,
                         AttentionArrays gradients);

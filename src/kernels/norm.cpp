@@ -11,28 +11,45 @@
 HWY_BEFORE_NAMESPACE();
 namespace tolk::kernel::HWY_NAMESPACE {
 
+// Σ term(at) over a row, in two sums, since each addition must wait for the one before it.
+template <class Term>
+HWY_INLINE float sum_over(std::size_t dim, const Term& term) {
+  Vector even = all(0);
+  Vector odd = all(0);
+  std::size_t first = 0;
+  for (; first + 2 * lanes <= dim; first += 2 * lanes) {
+    even = even + term(WholeVector{first});
+    odd = odd + term(WholeVector{first + lanes});
+  }
+  for (; first < dim; first += lanes)
+    even = even + term(PartVector{first, std::min<std::size_t>(lanes, dim - first)});
+  return sum_of(even + odd);
+}
+
+// For the same reason, each stage goes over a few rows before the next begins.
 void layer_norm(NormArrays values, Matrix moments, float epsilon) {
+  constexpr int group = 4;
   const int dim = values.x.cols;
-  for (int i = 0; i < values.x.rows; ++i) {
-    const float* x = values.x[i];
-    Vector sum = all(0);
-    for_vectors(dim, [&](auto at) HWY_ATTR { sum = sum + at.load(x); });
-    const float mean = values.bias ? sum_of(sum) / dim : 0;
-
-    Vector squares = all(0);
-    for_vectors(dim, [&](auto at) HWY_ATTR {
-      const Vector centred = at.pad(at.load(x) - all(mean), 0);
-      squares = squares + centred * centred;
-    });
-    const float scale = 1 / std::sqrt(sum_of(squares) / dim + epsilon);
-
-    for_vectors(dim, [=](auto at) HWY_ATTR {
-      const Vector normal = (at.load(x) - all(mean)) * all(scale);
-      at.store(values.y[i],
-               hn::MulAdd(normal, at.load(values.gain), values.bias ? at.load(values.bias) : all(0)));
-    });
-    moments[i][0] = mean;
-    moments[i][1] = scale;
+  for (int first = 0; first < values.x.rows; first += group) {
+    const int end = std::min(first + group, values.x.rows);
+    for (int i = first; i < end; ++i) {
+      moments[i][0] =
+          values.bias ? sum_over(dim, [&](auto at) HWY_ATTR { return at.load(values.x[i]); }) / dim : 0;
+    }
+    for (int i = first; i < end; ++i) {
+      const float squares = sum_over(dim, [&](auto at) HWY_ATTR {
+        const Vector centred = at.pad(at.load(values.x[i]) - all(moments[i][0]), 0);
+        return centred * centred;
+      });
+      moments[i][1] = 1 / std::sqrt(squares / dim + epsilon);
+    }
+    for (int i = first; i < end; ++i) {
+      for_vectors(dim, [=, mean = all(moments[i][0]), scale = all(moments[i][1])](auto at) HWY_ATTR {
+        const Vector normal = (at.load(values.x[i]) - mean) * scale;
+        at.store(values.y[i],
+                 hn::MulAdd(normal, at.load(values.gain), values.bias ? at.load(values.bias) : all(0)));
+      });
+    }
   }
 }
 

@@ -25,12 +25,13 @@ constexpr int quad_lanes = hn::MaxLanes(quad_floats);
 // Calls use(the block's values, its index), with zeros past the end of the row.
 template <class Use>
 HWY_INLINE void for_blocks(const float* row, int cols, const Use& use) {
-  const int whole = cols / block_values;
-  for (int block = 0; block < whole; ++block) use(row + block * block_values, block);
-  if (whole * block_values == cols) return;
-  std::array<float, block_values> rest{};
-  std::copy(row + whole * block_values, row + cols, rest.begin());
-  use(rest.data(), whole);
+  std::array<float, block_values> rest;
+  if (const int left = cols % block_values; left != 0) {
+    std::fill(std::copy_n(row + cols - left, left, rest.begin()), rest.end(), 0.0F);
+  }
+  for (int block = 0; block < blocks_for(cols); ++block) {
+    use(block < cols / block_values ? row + block * block_values : rest.data(), block);
+  }
 }
 
 HWY_INLINE float scale_of_row(const float* row, int cols) {
@@ -38,7 +39,9 @@ HWY_INLINE float scale_of_row(const float* row, int cols) {
   auto square = hn::Zero(quad_floats);
   auto total = hn::Zero(quad_floats);  // keeps a NaN, which Max would drop
   for_blocks(row, cols, [&](const float* values, int /*block*/) HWY_ATTR {
-    for (const float* half : {values, values + 2 * block_quads}) {
+#pragma GCC unroll 2
+    for (int first = 0; first < block_values; first += block_values / 2) {
+      const float* half = values + first;
       auto squares = hn::Zero(quad_floats);
       for (int quad = 0; quad < block_quads; quad += quad_lanes) {
         const auto a = hn::LoadU(quad_floats, half + quad);
@@ -56,8 +59,7 @@ HWY_INLINE float scale_of_row(const float* row, int cols) {
                    std::sqrt(hn::GetLane(square)) / greatest_length});
 }
 
-float quantise_row(ByteBlock* blocks, const float* row, int cols) {
-  const float scale = scale_of_row(row, cols);
+HWY_INLINE void quantise_row(ByteBlock* blocks, const float* row, int cols, float scale) {
   const auto factor = hn::Set(quad_floats, 1 / scale);
   const auto low_byte = hn::Set(quad_ints, 0xFF);
   for_blocks(row, cols, [&](const float* values, int block) HWY_ATTR {
@@ -80,7 +82,15 @@ float quantise_row(ByteBlock* blocks, const float* row, int cols) {
     const auto cancel = [](std::int32_t sum) { return static_cast<std::uint32_t>(sum) * -weight_offset; };
     blocks[block].start = static_cast<std::int32_t>((cancel(first) & 0xFFFFU) | cancel(both - first));
   });
-  return scale;
+}
+
+// A row's scale takes a chain of slow steps, so the next row's is worked out before this one is needed.
+void quantise(ByteBlock* blocks, float* scales, Matrix x) {
+  for (int i = -1; i < x.rows; ++i) {
+    if (i + 1 < x.rows) scales[i + 1] = scale_of_row(x[i + 1], x.cols);
+    if (i >= 0)
+      quantise_row(blocks + static_cast<std::ptrdiff_t>(i) * blocks_for(x.cols), x[i], x.cols, scales[i]);
+  }
 }
 
 }  // namespace tolk::kernel::HWY_NAMESPACE
@@ -89,15 +99,13 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tolk::kernel {
 
-HWY_EXPORT(quantise_row);
+HWY_EXPORT(quantise);
 
 ByteRows quantise_rows(Worker& worker, Matrix x) {
   const std::size_t row_blocks = blocks_for(x.cols);
   const std::span<ByteBlock> blocks = worker.array<ByteBlock>(x.rows * row_blocks);
   const std::span<float> scales = worker.array<float>(x.rows);
-  for (int i = 0; i < x.rows; ++i) {
-    scales[i] = HWY_DYNAMIC_DISPATCH(quantise_row)(&blocks[i * row_blocks], x[i], x.cols);
-  }
+  HWY_DYNAMIC_DISPATCH(quantise)(blocks.data(), scales.data(), x);
   return {blocks.data(), scales.data(), blocks_for(x.cols)};
 }
 
@@ -106,7 +114,8 @@ Quantised quantise_weight(std::uint32_t* panels, float* scales, Matrix w) {
   std::vector<ByteBlock> blocks(blocks_for(w.cols));
   for (int row = 0; row < byte_panels_for(w.rows) * byte_panel_width; ++row) {
     if (row == w.rows) std::ranges::fill(blocks, ByteBlock{});
-    scales[row] = row < w.rows ? HWY_DYNAMIC_DISPATCH(quantise_row)(blocks.data(), w[row], w.cols) : 0;
+    scales[row] = 0;
+    if (row < w.rows) HWY_DYNAMIC_DISPATCH(quantise)(blocks.data(), scales + row, w.slice_rows(row, 1));
     std::uint32_t* place = panels + row / byte_panel_width * panel_quads(w.cols) + row % byte_panel_width;
     for (const ByteBlock& block : blocks) {
       for (int quad = 0; quad < block_quads; ++quad, place += byte_panel_width) {
@@ -121,10 +130,16 @@ void copy_row(float* y, const Quantised& w, int row) {
   const std::uint32_t* quads =
       w.panels + row / byte_panel_width * panel_quads(w.depth) + row % byte_panel_width;
   const float scale = w.scales[row];
-  for (unsigned k = 0; k < w.depth; ++k) {
-    const std::uint32_t quad = quads[(k / block_values * block_quads + k % block_quads) * byte_panel_width];
-    const int byte = static_cast<std::uint8_t>(quad >> (k % block_values / block_quads * 8));
-    y[k] = scale * static_cast<float>(byte - weight_offset);
+  for (int first = 0; first < w.depth; first += block_values) {
+    std::array<float, block_values> block;
+    for (int quad = 0; quad < block_quads; ++quad, quads += byte_panel_width) {
+#pragma GCC unroll 4
+      for (int byte = 0; byte < 4; ++byte) {
+        const int value = static_cast<std::uint8_t>(*quads >> 8 * byte) - weight_offset;
+        block[byte * block_quads + quad] = scale * static_cast<float>(value);
+      }
+    }
+    std::copy_n(block.begin(), std::min(block_values, w.depth - first), y + first);
   }
 }
 

@@ -88,17 +88,6 @@ HWY_INLINE Vector exp(Vector x) {
          hn::BitCast(floats, hn::ShiftLeft<23>(hn::BitCast(hn::RebindToUnsigned<Floats>(), rounded)));
 }
 
-// The first half of a softmax: x = exp(x − max). Returns the sum.
-HWY_INLINE float exponentiate(float* x, std::size_t count, float max) {
-  Vector total = all(0);
-  for_vectors(count, [&](auto at) HWY_ATTR {
-    const Vector e = at.pad(exp(at.load(x) - all(max)), 0);
-    at.store(x, e);
-    total = total + e;
-  });
-  return sum_of(total);
-}
-
 HWY_INLINE Vector sigmoid(Vector x) { return all(1) / (all(1) + exp(hn::Min(hn::Neg(x), all(80)))); }
 
 HWY_INLINE Vector tanh(Vector x) { return hn::MulSub(all(2), sigmoid(x + x), all(1)); }

@@ -1,6 +1,7 @@
 #include "kernels/softmax.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -52,10 +53,14 @@ float log_sum_exp(std::span<const float> row) { return normaliser_of(row, summar
 // Few vectors hold anything better than the worst that is kept.
 void keep_best(std::span<const float> row, int first_index, std::span<Scored> best) {
   for_vectors(row.size(), [&](auto at) HWY_ATTR {
-    if (hn::AllFalse(floats, at.load(row.data()) > all(best.back().value)) && at.first + lanes <= row.size())
-      return;
-    for (std::size_t i = at.first; i < std::min(at.first + lanes, row.size()); ++i) {
-      keep_if_among(best, {row[i], first_index + static_cast<int>(i)});
+    const Vector values = at.pad(at.load(row.data()), -std::numeric_limits<float>::infinity());
+    const auto better = values > all(best.back().value);
+    if (HWY_LIKELY(hn::AllFalse(floats, better))) return;
+    std::uint64_t bits = 0;
+    for (hn::StoreMaskBits(floats, better, reinterpret_cast<std::uint8_t*>(&bits)); bits != 0;
+         bits &= bits - 1) {
+      const std::size_t index = at.first + std::countr_zero(bits);
+      keep_if_among(best, {row[index], first_index + static_cast<int>(index)});
     }
   });
 }
@@ -70,7 +75,13 @@ CrossEntropy cross_entropy(std::span<float> row, int label, float smoothing, flo
   float* x = row.data();
   const float label_logit = x[label];
   const RowSummary logits = summarise(row);
-  const float total = exponentiate(x, row.size(), logits.max);
+  Vector sum = all(0);
+  for_vectors(row.size(), [&](auto at) HWY_ATTR {
+    const Vector weight = at.pad(exp(at.load(x) - all(logits.max)), 0);
+    at.store(x, weight);
+    sum = sum + weight;
+  });
+  const float total = sum_of(sum);
 
   // The gradient is softmax − target.
   const Vector factor = all(scale / total);

@@ -4,6 +4,15 @@
 
 namespace tolk {
 
+KeyValueCache::KeyValueCache(Worker& worker, int layers, int hypotheses)
+    : worker_(worker), layers_(layers), histories_(hypotheses) {
+  for (Buffer& layer : layers_) layer = worker.take_buffer();
+}
+
+KeyValueCache::~KeyValueCache() {
+  for (Buffer& layer : layers_) worker_.give_back(std::move(layer));
+}
+
 KeyValueCache::NewTokens KeyValueCache::extend(Context& ctx, const Sentences& tokens) {
   std::vector<int> positions(tokens.rows());
   const auto visible = ctx.array<std::span<const int>>(tokens.rows());
@@ -30,7 +39,7 @@ Tensor KeyValueCache::append(Context& ctx, int layer, Tensor rows) {
   // Training reads the whole target at once, and needs the gradient that only these rows have.
   if (ctx.training()) return rows;
   const int stride = Worker::stride_for(rows.cols);
-  layers_[layer].resize(static_cast<std::size_t>(rows_) * stride);
+  layers_[layer].resize(std::max(layers_[layer].size(), static_cast<std::size_t>(rows_) * stride));
   const Matrix all{layers_[layer].data(), rows_, rows.cols, stride};
   for (int i = 0; i < rows.rows; ++i) std::ranges::copy(rows.row(i), all[new_rows_[i]]);
   return {all};

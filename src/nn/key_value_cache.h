@@ -13,7 +13,10 @@ namespace tolk {
 // beam's branches die, and new tokens take their rows.
 class KeyValueCache {
  public:
-  KeyValueCache(int layers, int hypotheses) : layers_(layers), histories_(hypotheses) {}
+  KeyValueCache(Worker& worker, int layers, int hypotheses);
+  ~KeyValueCache();
+  KeyValueCache(const KeyValueCache&) = delete;
+  KeyValueCache& operator=(const KeyValueCache&) = delete;
 
   struct NewTokens {
     std::vector<int> positions;
@@ -30,6 +33,7 @@ class KeyValueCache {
   void select(std::span<const int> parents);
 
  private:
+  Worker& worker_;
   std::vector<Buffer> layers_;
   std::vector<std::vector<int>> histories_;
   std::vector<std::vector<int>> spare_histories_;

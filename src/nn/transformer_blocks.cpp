@@ -6,7 +6,6 @@
 #include <array>
 #include <cmath>
 
-#include "kernels/elementwise.h"
 #include "nn/architecture.h"
 #include "ops/arithmetic.h"
 
@@ -107,14 +106,7 @@ Tensor EncoderLayers::Layer::operator()(Context& ctx, Tensor x, Visible sentence
 }
 
 Tensor EncoderLayers::operator()(Context& ctx, Tensor x, Visible sentence, Tensor bias) const {
-  for (const Layer& layer : layers_) {
-    if (ctx.training()) {
-      x = layer(ctx, x, sentence, bias);
-    } else {
-      const Worker::Scope scope(ctx);  // so that all layers work in the same memory
-      kernel::copy(x, layer(ctx, x, sentence, bias));
-    }
-  }
+  for (const Layer& layer : layers_) x = layer(ctx, x, sentence, bias);
   return x;
 }
 

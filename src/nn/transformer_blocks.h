@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/section.h"
+#include "kernels/elementwise.h"
 #include "nn/builder.h"
 #include "ops/attention.h"
 #include "ops/dropout.h"
@@ -43,7 +44,7 @@ BlockShape read_block_shape(Section& keys, float dropout, const BlockDefaults& d
 // Declares the weights of a norm of the shape's kind, under the name "norm".
 Norm block_norm(const Builder& builder, const BlockShape& shape);
 
-// The connection around a sublayer f.
+// The connection around a sublayer f. Outside training, the result takes the place of x.
 class Residual {
  public:
   Residual(const Builder& builder, const BlockShape& shape)
@@ -53,11 +54,22 @@ class Residual {
   // post-norm:  LN(x + Dropout(f(x)))
   template <class Sublayer>
   Tensor operator()(Context& ctx, Tensor x, const Sublayer& f) const {
+    if (!ctx.training()) return in_place(ctx, x, f);
     if (place_ == NormPlace::pre) return add_dropout(ctx, x, f(layer_norm(ctx, x, norm_)), dropout_);
     return layer_norm(ctx, add_dropout(ctx, x, f(x), dropout_), norm_);
   }
 
  private:
+  // With nothing to keep for a backward pass, all sublayers work in the same memory, which so stays in the
+  // cache.
+  template <class Sublayer>
+  Tensor in_place(Context& ctx, Tensor x, const Sublayer& f) const {
+    const Worker::Scope scope(ctx);
+    kernel::add(x, f(place_ == NormPlace::pre ? layer_norm(ctx, x, norm_) : x));
+    if (place_ == NormPlace::post) layer_norm_in_place(ctx, x, norm_);
+    return x;
+  }
+
   Norm norm_;
   NormPlace place_;
   float dropout_;

@@ -37,11 +37,9 @@ Tensor attention(Context& ctx, Tensor q, Tensor k, Tensor v, Visible visible,
   const kernel::AttentionArrays values{q, k, v, options.bias, out};
   const kernel::AttentionShape shape{visible, options.heads, options.scale};
 
-  // When nobody needs the weights, all queries take turns in one row.
   const bool keep = ctx.training() || ctx.attention_record != nullptr;
-  const int rows = out.rows * options.heads;
-  Matrix weights = ctx.scratch(keep ? rows : 1, kernel::attention_weight_cols(most_visible(visible)));
-  if (!keep) weights = {weights.data, rows, weights.cols, 0};
+  const Matrix weights = ctx.scratch((keep ? out.rows : 1) * options.heads,
+                                     kernel::attention_weight_cols(most_visible(visible)));
   kernel::attention(values, shape, weights);
   if (ctx.attention_record)
     record_weights((*ctx.attention_record)[options.place], weights, visible, options.heads);

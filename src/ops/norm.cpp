@@ -3,11 +3,22 @@
 #include "kernels/norm.h"
 
 namespace tolk {
+namespace {
+
+kernel::NormArrays arrays_of(Matrix x, Matrix y, Norm norm) {
+  return {x, y, norm.gain->values.data, norm.bias ? norm.bias->values.data : nullptr};
+}
+
+}  // namespace
+
+void layer_norm_in_place(Worker& worker, Matrix x, Norm norm) {
+  kernel::layer_norm(arrays_of(x, x, norm), worker.scratch(x.rows, 2), norm.epsilon);
+}
 
 Tensor layer_norm(Context& ctx, Tensor x, Norm norm) {
   const Tensor y = ctx.alloc(x.rows, x.cols);
   const Matrix moments = ctx.scratch(x.rows, 2);
-  const kernel::NormArrays values{x, y, norm.gain->values.data, norm.bias ? norm.bias->values.data : nullptr};
+  const kernel::NormArrays values = arrays_of(x, y, norm);
   kernel::layer_norm(values, moments, norm.epsilon);
 
   ctx.on_backward([=](Context& ctx) {

@@ -14,4 +14,7 @@ struct Norm {
 // and Sennrich (2019): y = gain ⊙ x / √(mean(x²) + ε)
 Tensor layer_norm(Context& ctx, Tensor x, Norm norm);
 
+// Outside training only.
+void layer_norm_in_place(Worker& worker, Matrix x, Norm norm);
+
 }  // namespace tolk

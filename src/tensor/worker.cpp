@@ -23,6 +23,13 @@ void* Worker::allocate(std::size_t bytes) {
   return start;
 }
 
+Buffer Worker::take_buffer() {
+  if (spare_buffers_.empty()) return {};
+  Buffer buffer = std::move(spare_buffers_.back());
+  spare_buffers_.pop_back();
+  return buffer;
+}
+
 void Worker::rewind(Position position) {
   if (position.block == position_.block && position.used < position_.used) {
     ASAN_POISON_MEMORY_REGION(blocks_[position.block].data() + position.used, position_.used - position.used);

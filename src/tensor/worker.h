@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <span>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "tensor/buffer.h"
@@ -56,12 +57,18 @@ class Worker {
     return {array<float>(static_cast<std::size_t>(rows) * stride).data(), rows, cols, stride};
   }
 
+  // For what outlives a Scope and grows. A buffer that was given back comes with its size and old contents,
+  // so the next taker need not fetch or clear its pages again.
+  Buffer take_buffer();
+  void give_back(Buffer buffer) { spare_buffers_.push_back(std::move(buffer)); }
+
  private:
   void* allocate(std::size_t bytes);
   void rewind(Position position);
 
   std::vector<Pages> blocks_;
   Position position_;
+  std::vector<Buffer> spare_buffers_;
 };
 
 }  // namespace tolk

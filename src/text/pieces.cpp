@@ -23,7 +23,7 @@ void Pieces::index_table() {
     Piece& piece = table[id];
     piece.special = piece.special || piece.name.empty();
     if (piece.special) piece.text.clear();
-    blank.push_back(is_blank(drop_invalid_utf8(piece.text)));
+    blank.push_back(is_blank(piece.is_byte ? drop_invalid_utf8(piece.text) : piece.text));
     const bool unwanted =
         piece.banned || piece.name.empty() || piece.text.starts_with('\0') || has_line_break(piece.text);
     if (unwanted && id != end_id) banned_ids.push_back(id);

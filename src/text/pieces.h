@@ -53,9 +53,9 @@ class Pieces {
       std::string_view text, const std::function<void(std::string_view, std::vector<int>&)>& cut) const;
 
  private:
-  std::unordered_map<std::string, int> ids_;
-  std::vector<int> marks_;   // the longest name first
-  std::string mark_starts_;  // the bytes with which their names start
+  std::unordered_map<std::string_view, int> ids_;  // of the names in the table
+  std::vector<int> marks_;                         // the longest name first
+  std::string mark_starts_;                        // the bytes with which their names start
 };
 
 std::shared_ptr<const Pieces> make_own_pieces(std::string bytes, std::string_view name);

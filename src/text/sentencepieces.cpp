@@ -123,6 +123,7 @@ class TabledPieces : public Pieces {
     start_id = settings_.start_id;
     end_id = settings_.end_id;
     unknown_id = settings_.unknown_id;
+    table.reserve(settings_.pieces.size());
     for (const std::string& piece : settings_.pieces) table.push_back(spaced_piece(piece));
     for (const int id : {start_id, end_id, unknown_id}) checked(id, name).special = true;
     for (const int id : settings_.special_ids) checked(id, name).special = true;

@@ -44,6 +44,10 @@ void prepare_parameters(Parameters& parameters, const Recipe& recipe) {
 }
 
 StartingModel::StartingModel(const Start& start, const Architectures& architectures) : start_(start) {
+  if (start.pretrained && model_precision(start.model) == Precision::int8) {
+    log::warn("{} is stored in int8, so training starts from rounded weights. Its fp32 original is better.",
+              start.model.string());
+  }
   if (is_encoder_model(start.model)) {
     encoder_ = load_encoder_model(start.model, architectures);
   } else {

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/jobs.h"
 #include "data/batches.h"
 #include "data/encoded.h"
 #include "text/unicode.h"
@@ -29,20 +30,27 @@ TranslatorOptions translator_options(const ModelConfig& config, int threads) {
 }
 
 Translator::Translator(const Model& model, Vocabularies vocabularies, const TranslatorOptions& options)
-    : model_(model),
-      vocabularies_(std::move(vocabularies)),
-      options_(options),
-      cutter_(vocabularies_.source, std::min(options.longest_source, model.max_source_tokens() - 1),
-              options.split_sentences ? std::make_optional<SentenceSplitter>(options.languages.source)
-                                      : std::nullopt),
-      contexts_(options.threads) {}
+    : model_(model), vocabularies_(std::move(vocabularies)), options_(options), contexts_(options.threads) {
+  for (int worker = 0; worker < options.threads; ++worker) {
+    cutters_.emplace_back(
+        vocabularies_.source, std::min(options.longest_source, model.max_source_tokens() - 1),
+        options.split_sentences ? std::make_optional<SentenceSplitter>(options.languages.source)
+                                : std::nullopt);
+  }
+}
+
+std::vector<CutLine> Translator::cut_lines(std::span<const std::string> lines) {
+  std::vector<CutLine> cut(lines.size());
+  run_jobs(lines.size() > 1 ? options_.threads : 1, lines.size(),
+           [&](int worker, std::size_t line) { cut[line] = cutters_[worker].cut(lines[line]); });
+  return cut;
+}
 
 std::vector<Translation> Translator::translate(std::span<const std::string> lines) {
   std::vector<Translation> translations;
   std::vector<Job> jobs;
   Sentences sizes;
-  for (const std::string& line : lines) {
-    CutLine cut = cutter_.cut(line);
+  for (CutLine& cut : cut_lines(lines)) {
     translations.push_back({.parts = static_cast<int>(cut.parts.size()),
                             .too_long = cut.too_long,
                             .unreadable = std::move(cut.unreadable)});

@@ -71,6 +71,7 @@ class Translator {
  private:
   struct Job;
 
+  std::vector<CutLine> cut_lines(std::span<const std::string> lines);
   void translate_batch(Context& ctx, std::span<Job* const> jobs, const SearchOptions& search) const;
   void explain(Context& ctx, Job& job) const;
   Candidate join(std::span<const Job> jobs, std::size_t rank) const;
@@ -79,8 +80,8 @@ class Translator {
   const Model& model_;
   Vocabularies vocabularies_;
   TranslatorOptions options_;
-  LineCutter cutter_;
-  std::vector<Context> contexts_;  // one for each thread
+  std::vector<LineCutter> cutters_;  // both have one for each thread
+  std::vector<Context> contexts_;
 };
 
 }  // namespace tolk

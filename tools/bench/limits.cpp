@@ -36,14 +36,16 @@ HWY_INLINE void conceal(auto& vector) {
 template <class Tag, class Step>
 HWY_INLINE void run_chains(Tag tag, const Step& step) {
   std::array<hn::Vec<Tag>, chains> sums;
-  sums.fill(hn::Zero(tag));
+#pragma GCC unroll 12
+  for (auto& sum : sums) sum = hn::Zero(tag);
   auto factor = hn::Zero(tag);
   for (int i = 0; i < steps; ++i) {
 #pragma GCC unroll 12
     for (auto& sum : sums) {
       conceal(factor);
-      sum = step(sum, factor);
-      conceal(sum);
+      auto next = step(sum, factor);
+      conceal(next);
+      sum = next;
     }
   }
 }
