@@ -146,6 +146,11 @@ void File::fail(std::string_view verb) const { fail_on_file(verb, name_); }
 std::string_view File::map() const {
   struct stat status {};
   if (fstat(descriptor_, &status) != 0) fail("read");
+  if (S_ISDIR(status.st_mode)) {
+    errno = EISDIR;
+    fail("read");
+  }
+  if (status.st_size == 0) return {};
   void* pages = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, descriptor_, 0);
   if (pages == MAP_FAILED) fail("read");
   return {static_cast<const char*>(pages), static_cast<std::size_t>(status.st_size)};

@@ -38,7 +38,7 @@ class File {
   // Whether `path` names this very file, through whatever links.
   bool is(const std::filesystem::path& path) const;
 
-  // All of it, read-only, until munmap(2). It may not be empty.
+  // All of it, read-only, until munmap(2).
   std::string_view map() const;
 
   // For messages: the path, "standard input" or "standard output".

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <vector>
 
 #undef HWY_TARGET_INCLUDE
@@ -34,18 +35,22 @@ HWY_INLINE void for_blocks(const float* row, int cols, const Use& use) {
   }
 }
 
-HWY_INLINE float scale_of_row(const float* row, int cols) {
+HWY_INLINE auto balanced(const float* values, const float* balance, int block, int place) {
+  return hn::LoadU(quad_floats, values + place) *
+         hn::LoadU(quad_floats, balance + block * block_values + place);
+}
+
+HWY_INLINE float scale_of_row(const float* row, int cols, const float* balance) {
   auto pair = hn::Zero(quad_floats);
   auto square = hn::Zero(quad_floats);
   auto total = hn::Zero(quad_floats);  // keeps a NaN, which Max would drop
-  for_blocks(row, cols, [&](const float* values, int /*block*/) HWY_ATTR {
+  for_blocks(row, cols, [&](const float* values, int block) HWY_ATTR {
 #pragma GCC unroll 2
     for (int first = 0; first < block_values; first += block_values / 2) {
-      const float* half = values + first;
       auto squares = hn::Zero(quad_floats);
       for (int quad = 0; quad < block_quads; quad += quad_lanes) {
-        const auto a = hn::LoadU(quad_floats, half + quad);
-        const auto b = hn::LoadU(quad_floats, half + block_quads + quad);
+        const auto a = balanced(values, balance, block, first + quad);
+        const auto b = balanced(values, balance, block, first + block_quads + quad);
         pair = hn::Max(pair, hn::Max(hn::Abs(a + b), hn::Max(hn::Abs(a), hn::Abs(b))));
         squares = hn::MulAdd(a, a, hn::MulAdd(b, b, squares));
       }
@@ -59,14 +64,15 @@ HWY_INLINE float scale_of_row(const float* row, int cols) {
                    std::sqrt(hn::GetLane(square)) / greatest_length});
 }
 
-HWY_INLINE void quantise_row(ByteBlock* blocks, const float* row, int cols, float scale) {
+HWY_INLINE void quantise_row(ByteBlock* blocks, const float* row, int cols, const float* balance,
+                             float scale) {
   const auto factor = hn::Set(quad_floats, 1 / scale);
   const auto low_byte = hn::Set(quad_ints, 0xFF);
   for_blocks(row, cols, [&](const float* values, int block) HWY_ATTR {
     auto sums = hn::Zero(quad_ints);  // both halves', 16 bits apart
     for (int quad = 0; quad < block_quads; quad += quad_lanes) {
       const auto byte = [&](int place) HWY_ATTR {
-        return hn::NearestInt(hn::LoadU(quad_floats, values + place * block_quads + quad) * factor);
+        return hn::NearestInt(balanced(values, balance, block, place * block_quads + quad) * factor);
       };
       const auto a = byte(0);
       const auto b = byte(1);
@@ -85,11 +91,12 @@ HWY_INLINE void quantise_row(ByteBlock* blocks, const float* row, int cols, floa
 }
 
 // A row's scale takes a chain of slow steps, so the next row's is worked out before this one is needed.
-void quantise(ByteBlock* blocks, float* scales, Matrix x) {
+void quantise(ByteBlock* blocks, float* scales, Matrix x, const float* balance) {
   for (int i = -1; i < x.rows; ++i) {
-    if (i + 1 < x.rows) scales[i + 1] = scale_of_row(x[i + 1], x.cols);
+    if (i + 1 < x.rows) scales[i + 1] = scale_of_row(x[i + 1], x.cols, balance);
     if (i >= 0)
-      quantise_row(blocks + static_cast<std::ptrdiff_t>(i) * blocks_for(x.cols), x[i], x.cols, scales[i]);
+      quantise_row(blocks + static_cast<std::ptrdiff_t>(i) * blocks_for(x.cols), x[i], x.cols, balance,
+                   scales[i]);
   }
 }
 
@@ -101,21 +108,64 @@ namespace tolk::kernel {
 
 HWY_EXPORT(quantise);
 
-ByteRows quantise_rows(Worker& worker, Matrix x) {
+namespace {
+
+// A few huge inputs would set a row's scale and leave the rest no bits. They meet weights that hardly vary,
+// or they would swamp the result too. So each input is multiplied by the root of its weights' spread, and
+// those are divided by it: the smoothing of Xiao et al. (2023), without their sample of inputs.
+void find_balance(float* balance, Matrix w) {
+  std::vector<double> sums(w.cols);
+  std::vector<double> squares(w.cols);
+  // A thousand rows or so tell the spread well enough.
+  int rows = 0;
+  for (int row = 0; row < w.rows; row += 1 + w.rows / 2048, ++rows) {
+    for (int k = 0; k < w.cols; ++k) {
+      sums[k] += w[row][k];
+      squares[k] += double{w[row][k]} * w[row][k];
+    }
+  }
+  // Few rows may agree by chance, and a column of zeros must not be divided by.
+  const double trust = 0.999 * (1 - 1.0 / rows);
+  const double least = 1e-4 * std::accumulate(squares.begin(), squares.end(), 1e-12) / w.cols;
+  for (int k = 0; k < w.cols; ++k) {
+    const double variance = (squares[k] - trust * sums[k] * sums[k] / rows + least) / rows;
+    balance[k] = static_cast<float>(std::sqrt(std::sqrt(variance)));
+  }
+}
+
+}  // namespace
+
+ByteRows quantise_rows(Worker& worker, Matrix x, const Quantised& w) {
   const std::size_t row_blocks = blocks_for(x.cols);
   const std::span<ByteBlock> blocks = worker.array<ByteBlock>(x.rows * row_blocks);
   const std::span<float> scales = worker.array<float>(x.rows);
-  HWY_DYNAMIC_DISPATCH(quantise)(blocks.data(), scales.data(), x);
+  HWY_DYNAMIC_DISPATCH(quantise)(blocks.data(), scales.data(), x, w.balance);
   return {blocks.data(), scales.data(), blocks_for(x.cols)};
 }
 
-Quantised quantise_weight(std::uint32_t* panels, float* scales, Matrix w) {
+Quantised reserve_quantised(Worker& memory, int depth, int width) {
+  const std::size_t panels = byte_panels_for(width);
+  return {memory.array<std::uint32_t>(panels * panel_quads(depth)).data(),
+          memory.array<float>(panels * byte_panel_width).data(),
+          memory.array<float>(std::size_t{block_values} * blocks_for(depth)).data(), depth, width};
+}
+
+void quantise_weight(const Quantised& room, Matrix w) {
+  auto* panels = const_cast<std::uint32_t*>(room.panels);
+  auto* scales = const_cast<float*>(room.scales);
+  auto* balance = const_cast<float*>(room.balance);
+  std::vector<float> inverse(std::size_t{block_values} * blocks_for(w.cols));
+  std::ranges::copy(inverse, balance);
+  find_balance(balance, w);
+  for (int k = 0; k < w.cols; ++k) inverse[k] = 1 / balance[k];
+
   constexpr std::uint32_t add_offset = 0x01010101U * weight_offset;
   std::vector<ByteBlock> blocks(blocks_for(w.cols));
   for (int row = 0; row < byte_panels_for(w.rows) * byte_panel_width; ++row) {
     if (row == w.rows) std::ranges::fill(blocks, ByteBlock{});
     scales[row] = 0;
-    if (row < w.rows) HWY_DYNAMIC_DISPATCH(quantise)(blocks.data(), scales + row, w.slice_rows(row, 1));
+    if (row < w.rows)
+      HWY_DYNAMIC_DISPATCH(quantise)(blocks.data(), scales + row, w.slice_rows(row, 1), inverse.data());
     std::uint32_t* place = panels + row / byte_panel_width * panel_quads(w.cols) + row % byte_panel_width;
     for (const ByteBlock& block : blocks) {
       for (int quad = 0; quad < block_quads; ++quad, place += byte_panel_width) {
@@ -123,7 +173,6 @@ Quantised quantise_weight(std::uint32_t* panels, float* scales, Matrix w) {
       }
     }
   }
-  return {panels, scales, w.cols, w.rows};
 }
 
 void copy_row(float* y, const Quantised& w, int row) {
@@ -139,6 +188,7 @@ void copy_row(float* y, const Quantised& w, int row) {
         block[byte * block_quads + quad] = scale * static_cast<float>(value);
       }
     }
+    for (int k = 0; k < block_values; ++k) block[k] *= w.balance[first + k];
     std::copy_n(block.begin(), std::min(block_values, w.depth - first), y + first);
   }
 }

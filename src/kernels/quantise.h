@@ -42,17 +42,19 @@ struct ByteRows {
   }
 };
 
-// A row that holds NaN or infinity gets a scale that is NaN.
-ByteRows quantise_rows(Worker& worker, Matrix x);
+// x, times w's balance. A row that holds NaN or infinity gets a scale that is NaN.
+ByteRows quantise_rows(Worker& worker, Matrix x, const Quantised& w);
 
 // The layout of Quantised is the same on every CPU, and is stored in files: the quads are
-// [panel][block][quad][row of the panel]. Rows and columns are padded with zeros, and so are the scales.
+// [panel][block][quad][row of the panel]. All three arrays are padded with zeros to whole panels and blocks.
 constexpr std::size_t panel_quads(int depth) {
   return static_cast<std::size_t>(blocks_for(depth)) * block_quads * byte_panel_width;
 }
 
-// w: [width, depth]. The arrays must have room for byte_panels_for(width) panels.
-Quantised quantise_weight(std::uint32_t* panels, float* scales, Matrix w);
+Quantised reserve_quantised(Worker& memory, int depth, int width);
+
+// Fills what reserve_quantised() returned.    w: [width, depth]
+void quantise_weight(const Quantised& room, Matrix w);
 
 // Row `row` of the matrix that `w` stands for.
 void copy_row(float* y, const Quantised& w, int row);

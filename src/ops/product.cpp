@@ -5,7 +5,7 @@
 namespace tolk {
 
 Product::Product(Worker& worker, Affine affine, Matrix x) : affine_(affine), x_(x) {
-  if (!affine.weight->quantised.empty()) bytes_ = kernel::quantise_rows(worker, x);
+  if (!affine.weight->quantised.empty()) bytes_ = kernel::quantise_rows(worker, x, affine.weight->quantised);
 }
 
 void Product::block(Matrix y, int first_row, int first_col, kernel::Finish finish) const {

@@ -74,11 +74,10 @@ void write_safetensors(const std::filesystem::path& path, std::span<const NamedM
   file.commit();
 }
 
-SafetensorsReader::SafetensorsReader(std::filesystem::path path) : path_(std::move(path)) {
-  const File file(path_, O_RDONLY);
+SafetensorsReader::SafetensorsReader(std::filesystem::path path)
+    : path_(std::move(path)), file_(std::make_shared<const MappedFile>(File(path_, O_RDONLY))) {
   HeaderLength length = 0;
-  if (std::filesystem::file_size(path_) < sizeof length) damaged("it is cut short");
-  file_ = std::make_shared<const MappedFile>(file);
+  if (file_->bytes().size() < sizeof length) damaged("it is cut short");
   std::memcpy(&length, file_->bytes().data(), sizeof length);
   const std::string_view rest = file_->bytes().substr(sizeof length);
   if (length > max_header_bytes) damaged("it does not start like a safetensors file");
@@ -149,7 +148,8 @@ void SafetensorsReader::check_fit(std::span<const NamedMatrix> tensors) const {
 }
 
 void SafetensorsReader::check_finite(const NamedMatrix& tensor) const {
-  if (!kernel::all_finite(tensor.values)) damaged(fmt::format("'{}' holds NaN or infinity", tensor.name));
+  if (!tensor.is_words && !kernel::all_finite(tensor.values))
+    damaged(fmt::format("'{}' holds NaN or infinity", tensor.name));
 }
 
 void SafetensorsReader::read(std::span<const NamedMatrix> tensors) const {

@@ -14,29 +14,32 @@ namespace {
 // Biases, gains and the like are few, and stay as they are.
 bool has_int8_form(const Weight& weight) { return weight.is_factor || weight.is_table; }
 
-// All that a file holds of one weight: its values, or its panels and scales.
+// All that a file holds of one weight: its values, or the three arrays of a Quantised.
 struct StoredWeight {
   Weight* weight;
   std::span<const NamedMatrix> tensors;
 
-  Matrix floats() const { return tensors.back().values; }
-  bool is_int8() const { return tensors.size() == 2; }
+  Matrix floats() const { return tensors.front().values; }
+  bool is_int8() const { return tensors.size() > 1; }
   Quantised quantised() const {
-    return {reinterpret_cast<const std::uint32_t*>(tensors.front().values.data), floats().data,
-            weight->cols(), weight->rows()};
+    return {reinterpret_cast<const std::uint32_t*>(tensors[0].values.data), tensors[1].values.data,
+            tensors[2].values.data, weight->cols(), weight->rows()};
   }
 };
 
 std::vector<NamedMatrix> tensors_of(const Weight& weight, bool int8) {
   if (!int8) return {{weight.name, weight.values}};
   const int panels = kernel::byte_panels_for(weight.rows());
-  const auto view = [&](const void* data, std::size_t cols) {
-    return Matrix::dense(static_cast<float*>(const_cast<void*>(data)), panels, static_cast<int>(cols));
+  const auto view = [](const void* data, int rows, std::size_t cols) {
+    return Matrix::dense(static_cast<float*>(const_cast<void*>(data)), rows, static_cast<int>(cols));
   };
+  const Quantised& bytes = weight.quantised;
   return {{.name = weight.name + ".panels",
-           .values = view(weight.quantised.panels, kernel::panel_quads(weight.cols())),
+           .values = view(bytes.panels, panels, kernel::panel_quads(weight.cols())),
            .is_words = true},
-          {weight.name + ".scales", view(weight.quantised.scales, kernel::byte_panel_width)}};
+          {weight.name + ".scales", view(bytes.scales, panels, kernel::byte_panel_width)},
+          {weight.name + ".balance",
+           view(bytes.balance, kernel::blocks_for(weight.cols()), kernel::block_values)}};
 }
 
 // Gives weights their one form. Any number of threads may call it.
@@ -63,11 +66,9 @@ class Preparer {
   void hold(Weight& weight, Matrix values) {
     std::unique_lock lock(reserving_);
     if (precision_ == Precision::int8 && has_int8_form(weight)) {
-      const std::size_t panels = kernel::byte_panels_for(weight.rows());
-      std::uint32_t* quads = memory_.array<std::uint32_t>(panels * kernel::panel_quads(weight.cols())).data();
-      float* scales = memory_.array<float>(panels * kernel::byte_panel_width).data();
+      weight.quantised = kernel::reserve_quantised(memory_, weight.cols(), weight.rows());
       lock.unlock();
-      weight.quantised = kernel::quantise_weight(quads, scales, values);
+      kernel::quantise_weight(weight.quantised, values);
       weight.values.data = nullptr;
     } else if (precision_ && weight.is_factor) {
       weight.forward = kernel::reserve_packed(memory_, weight.cols(), weight.rows());
@@ -119,7 +120,7 @@ void load_weights(const SafetensorsReader& file, Parameters& parameters,
                   const std::optional<Running>& running) {
   const Precision precision = stored_precision(file);
   std::vector<NamedMatrix> tensors;
-  tensors.reserve(2 * parameters.weights().size());  // so that the spans below stay valid
+  tensors.reserve(3 * parameters.weights().size());  // so that the spans below stay valid
   std::vector<StoredWeight> weights;
   for (Weight& weight : parameters.weights()) {
     const std::vector<NamedMatrix> own =
@@ -133,7 +134,7 @@ void load_weights(const SafetensorsReader& file, Parameters& parameters,
   Preparer prepare(parameters, running ? running->precision.value_or(precision) : std::optional<Precision>());
   run_jobs(running ? running->threads : 1, weights.size(), [&](int /*worker*/, std::size_t index) {
     const StoredWeight& stored = weights[index];
-    file.check_finite(stored.tensors.back());
+    for (const NamedMatrix& tensor : stored.tensors) file.check_finite(tensor);
     prepare(stored);
     if (!stored.is_int8()) pages->forget(stored.floats().data, stored.weight->size() * sizeof(float));
   });

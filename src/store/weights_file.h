@@ -7,8 +7,8 @@
 #include "store/safetensors.h"
 
 // A model's weights in its model.safetensors. An fp32 weight is stored under its name as [out, in]. An int8
-// weight is NAME.panels and NAME.scales, laid out for the kernel, which so reads them straight from the
-// file's pages.
+// weight is NAME.panels, NAME.scales and NAME.balance, laid out for the kernel, which so reads them straight
+// from the file's pages.
 namespace tolk {
 
 // For a model that will only be run. It then holds each weight once, in the form that its operators read.

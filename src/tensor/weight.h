@@ -20,10 +20,11 @@ struct Packed {
   bool empty() const { return panels == nullptr; }
 };
 
-// The same in 8 bits, with a scale for each column of the result. See kernels/quantise.h.
+// The same in 8 bits: W[i][k] = scales[i] · byte · balance[k]. See kernels/quantise.h.
 struct Quantised {
   const std::uint32_t* panels = nullptr;
   const float* scales = nullptr;
+  const float* balance = nullptr;
   int depth = 0;
   int width = 0;
 

@@ -3,12 +3,14 @@
 #include <gtest/gtest.h>
 #include <omp.h>
 
+#include <atomic>
 #include <cfloat>
 #include <set>
 #include <thread>
 #include <vector>
 
 #include "base/error.h"
+#include "base/jobs.h"
 #include "support/errors.h"
 #include "support/files.h"
 
@@ -32,6 +34,32 @@ TEST(Workers, EachHasItsOwnThread) {
   std::vector<std::thread::id> threads(3);
   run_workers(3, [&](int worker) { threads[worker] = std::this_thread::get_id(); });
   EXPECT_EQ(std::set(threads.begin(), threads.end()).size(), 3);
+}
+
+TEST(Jobs, EachJobAndEachOfItsPartsRunsOnce) {
+  std::vector<std::vector<int>> calls(5, std::vector<int>(7));
+  run_jobs(3, calls.size(), [&](int /*worker*/, std::size_t job) {
+    for (int round = 0; round < 2000; ++round) share_parts(7, [&](int part) { ++calls[job][part]; });
+  });
+  EXPECT_EQ(calls, std::vector(5, std::vector(7, 2000)));
+}
+
+TEST(Jobs, AnIdleThreadTakesParts) {
+  EXPECT_EQ(idle_threads(), 0);
+  std::vector<std::thread::id> threads(2);
+  run_jobs(2, 1, [&](int /*worker*/, std::size_t /*job*/) {
+    std::atomic<int> begun = 0;
+    share_parts(2, [&](int part) {
+      threads[part] = std::this_thread::get_id();
+      for (++begun; begun < 2;) std::this_thread::yield();
+    });
+  });
+  EXPECT_NE(threads[0], threads[1]);
+}
+
+TEST(Jobs, AFailureReleasesTheHelpers) {
+  EXPECT_ERROR(run_jobs(3, 1, [](int /*worker*/, std::size_t /*job*/) { throw Error("no luck"); }),
+               "no luck");
 }
 
 TEST(Workers, AllRunWhenOpenMpGrantsFewerThreads) {

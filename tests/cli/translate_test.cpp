@@ -50,6 +50,9 @@ void expect_failure(const Outcome& outcome, int status, const Words& parts) {
 
 class StoredSample : public testing::TestWithParam<std::string> {};
 INSTANTIATE_TEST_SUITE_P(Format1, StoredSample, testing::Values("format-1/transformer", "format-1/lstm"));
+INSTANTIATE_TEST_SUITE_P(Format3, StoredSample,
+                         testing::Values("format-3/transformer", "format-3/transformer-int8", "format-3/lstm",
+                                         "format-3/lstm-int8"));
 
 TEST_P(StoredSample, GivesItsRecordedTranslationsAndScores) {
   const std::string model = sample(GetParam());
@@ -64,9 +67,34 @@ TEST_P(StoredSample, GivesItsRecordedTranslationsAndScores) {
   for (std::size_t line = 0; line < targets.size(); ++line) {
     EXPECT_EQ(translated[line]["translation"], targets[line]);
     EXPECT_EQ(translated[line]["complete"], true);
-    EXPECT_NEAR(translated[line]["score"], std::stod(recorded.at(line)), 1e-3);
-    EXPECT_NEAR(std::stod(scored[line]), std::stod(recorded.at(line)), 1e-3);
+    // In int8, another CPU's last bit can decide which way an activation is rounded.
+    const double tolerance = GetParam().ends_with("int8") ? 0.02 : 1e-3;
+    EXPECT_NEAR(translated[line]["score"], std::stod(recorded.at(line)), tolerance);
+    EXPECT_NEAR(std::stod(scored[line]), std::stod(recorded.at(line)), tolerance);
   }
+}
+
+TEST(Int8, TranslatesAsFp32DoesWhetherStoredOrMadeAtLoading) {
+  const TemporaryFolder folder;
+  for (const std::string name : {"transformer", "lstm"}) {
+    const std::string original = sample("format-1/" + name);
+    const std::string stored = folder / name;
+    ASSERT_EQ(
+        run_tolk({"export", original, "--format", "tolk", "--precision", "int8", "--out", stored}).status, 0);
+    EXPECT_TRUE(mentions(run_tolk({"info", stored}).out, {"precision: int8"}));
+    const auto output = [&](Words words) {
+      words.insert(words.begin(), {"translate", "-i", sample("pairs.en")});
+      return run_tolk(words).out;
+    };
+    EXPECT_EQ(output({stored}), read_bytes(sample("pairs.de")));
+    EXPECT_EQ(output({stored, "--precision", "fp32"}), read_bytes(sample("pairs.de")));
+    EXPECT_EQ(output({stored, "--format", "jsonl"}),
+              output({original, "--format", "jsonl", "--precision", "int8"}));
+    EXPECT_NE(output({stored, "--format", "jsonl"}), output({original, "--format", "jsonl"}));
+  }
+  expect_failure(run_tolk({"export", sample_model, "--format", "transformers", "--precision", "int8", "--out",
+                           folder / "no"}),
+                 2, {"only --format tolk"});
 }
 
 TEST_P(StoredSample, NeighboursAndBatchSizeChangeNothing) {

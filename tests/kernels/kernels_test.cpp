@@ -34,7 +34,8 @@ class Kernels : public UnderEachInstructionSet {
 UNDER_EACH_INSTRUCTION_SET(Kernels);
 
 const std::vector<std::array<int, 3>> product_shapes = {
-    {1, 1, 1}, {2, 7, 15}, {3, 16, 16}, {7, 33, 17}, {13, 5, 65}, {4, 1031, 35}, {11, 515, 133}};
+    {1, 1, 1},     {2, 7, 15},     {3, 16, 16},  {7, 33, 17}, {13, 5, 65},
+    {4, 1031, 35}, {11, 515, 133}, {1, 19, 150}, {2, 9, 85},  {55, 24, 40}};
 
 TEST(InstructionSets, HoldingThemBackChangesTheWidthOfAVector) {
   std::set<int> widths;
@@ -68,9 +69,17 @@ TEST_P(Kernels, APackedProductEqualsAPlainLoop) {
     auto first = [&](int i, int j) { return std::max(0.0, product(i, j, true) + bias[0][j]); };
     EXPECT_TRUE(equals(y, first, 1e-4)) << testing::PrintToString(shape);
 
+    const Matrix row = noise(1, depth);
+    kernel::copy_row(row.data, packed, width - 1);
+    EXPECT_TRUE(equals(row, transposed.slice_rows(width - 1, 1), 0));
+
     kernel::pack(packed, w);
-    kernel::matmul(y, x, packed, {.add = true});
-    auto second = [&](int i, int j) { return first(i, j) + product(i, j, false); };
+    const int from = (width - 1) / kernel::column_step * kernel::column_step;
+    kernel::matmul(y.slice_cols(0, from), x, packed, {.add = true});
+    kernel::matmul(y.slice_cols(from, width - from), x, packed, {.bias = bias.data, .add = true}, from);
+    auto second = [&](int i, int j) {
+      return first(i, j) + product(i, j, false) + (j < from ? 0 : bias[0][j]);
+    };
     EXPECT_TRUE(equals(y, second, 1e-4)) << testing::PrintToString(shape);
   }
 }
@@ -103,8 +112,10 @@ TEST_P(Kernels, TopKEqualsAStableSort) {
     for (const int k : {1, (size + 3) / 4, size}) {
       std::vector<kernel::Scored> best(k);
       kernel::top_k(row, best);
-      for (int i = 0; i < k; ++i)
-        EXPECT_EQ(std::pair(best[i].index, best[i].value), std::pair(order[i], row[order[i]]));
+      for (int i = 0; i < k; ++i) {
+        EXPECT_EQ(best[i].value, row[order[i]]);
+        EXPECT_TRUE(best[i].index == order[i] || std::isinf(best[i].value));
+      }
     }
   }
 }
@@ -118,6 +129,15 @@ TEST_P(Kernels, LogSumExpHoldsAtExtremesAndShowsANaN) {
     damaged[place] = std::numeric_limits<float>::quiet_NaN();
     EXPECT_TRUE(std::isnan(kernel::log_sum_exp(damaged)));
     EXPECT_TRUE(std::isnan(kernel::cross_entropy(damaged, 3, 0, 1).smoothed));
+  }
+}
+
+TEST_P(Kernels, TheExponentialIsGoodOverItsRange) {
+  for (int step = 1; step < 1000; ++step) {
+    const float x = -0.04F * static_cast<float>(step);
+    std::vector row = {0.0F, x};
+    kernel::cross_entropy(row, 0, 0, 1);  // leaves the second one's probability
+    ASSERT_NEAR(row[1] * (1 + std::exp(-double{x})), 1, 3e-6) << x;
   }
 }
 

@@ -1,5 +1,6 @@
 // What every architecture promises, in every pairing.
 #include <fmt/core.h>
+#include <gmock/gmock.h>
 
 #include <algorithm>
 #include <numeric>
@@ -173,8 +174,32 @@ TEST(Contract, SavedAndLoadedEqualsBefore) {
   auto check = [&](Model& model, const ModelPlan& plan) {
     save_model(folder / "model", {.model_yaml = plan.yaml}, {vocabulary, vocabulary},
                named_weights(model.parameters(), model.parameters().values()));
-    EXPECT_EQ(token_scores(*load_model(folder / "model", architectures()).model, batch),
+    EXPECT_EQ(token_scores(*load_model(folder / "model", architectures(), Running()).model, batch),
               token_scores(model, batch));
+  };
+  for_each_model(check, vocabulary.size());
+}
+
+TEST(Contract, Int8StaysCloseAndIsStoredExactly) {
+  const Vocabulary vocabulary = Vocabulary::learn(std::vector<std::string_view>{"a b c"}, {}, 1);
+  const TemporaryFolder folder;
+  const PairBatch batch = batch_of(sources, targets);
+  auto check = [&](Model& model, const ModelPlan& plan) {
+    const auto reloaded = [&](const Model& saved, const Running& running) {
+      save_model(folder / "model", {.model_yaml = plan.yaml}, {vocabulary, vocabulary},
+                 held_weights(saved.parameters()));
+      return load_model(folder / "model", architectures(), running).model;
+    };
+    const std::unique_ptr<Model> rounded = reloaded(model, {Precision::int8});
+    const std::vector<float> scores = token_scores(*rounded, batch);
+    EXPECT_NE(scores, token_scores(model, batch));
+    EXPECT_THAT(scores, testing::Pointwise(testing::FloatNear(0.25), token_scores(model, batch)));
+    EXPECT_EQ(token_scores(*reloaded(*rounded, {}), batch), scores);
+    EXPECT_THAT(
+        token_scores(*load_model(folder / "model", architectures(), {{Precision::fp32}}).model, batch),
+        testing::Pointwise(testing::FloatNear(0.25), scores));
+    const std::vector<float> alone = token_scores(*rounded, batch_of({sources[0]}, {targets[0]}));
+    EXPECT_TRUE(std::equal(alone.begin(), alone.end(), scores.begin()));
   };
   for_each_model(check, vocabulary.size());
 }

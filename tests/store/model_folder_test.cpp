@@ -71,13 +71,13 @@ TEST_F(ModelFolder, SavingAgainLeavesNothingOfTheOldModel) {
 }
 
 TEST_F(ModelFolder, ANewerFormatIsRefusedBeforeItsKeysAre) {
-  edit_config("format: 2", "format: 3\nnovelty: true");
+  edit_config("format: 3", "format: 4\nnovelty: true");
   std::filesystem::remove(run / "model/source.spm");
-  EXPECT_ERROR(load(), "config.yaml", "format 3", "newer tolk");
+  EXPECT_ERROR(load(), "config.yaml", "format 4", "newer tolk");
 }
 
 TEST_F(ModelFolder, AConfigWithoutAFormatIsRefused) {
-  edit_config("format: 2", "");
+  edit_config("format: 3", "");
   EXPECT_ERROR(load(), "config.yaml", "`format` is missing");
 }
 
@@ -89,6 +89,23 @@ TEST_F(ModelFolder, AnUnknownKeyIsRefused) {
 TEST_F(ModelFolder, WeightsOfAnotherShapeAreRefused) {
   edit_config("ffn: 8", "ffn: 16");
   EXPECT_ERROR(load(), "model.safetensors", "does not fit", "shape");
+}
+
+TEST_F(ModelFolder, DamageIsFoundInEitherPrecision) {
+  const std::filesystem::path weights = run / "model/model.safetensors";
+  for (const Precision precision : {Precision::fp32, Precision::int8}) {
+    save({english, german});
+    const StoredModel held = load_model(run.path(), architectures(), {{precision}});
+    if (precision == Precision::int8) write_safetensors(weights, held_weights(held.model->parameters()));
+    EXPECT_EQ(model_precision(run.path()), precision);
+    const std::string cut = read_bytes(weights).substr(0, std::filesystem::file_size(weights) - 4);
+    const auto run_it = [&] { load_model(run.path(), architectures(), Running{.threads = 2}); };
+
+    write_bytes(weights, cut);
+    EXPECT_ERROR(run_it(), "model.safetensors", "cut short");
+    write_bytes(weights, cut + "\xFF\xFF\xFF\x7F");
+    EXPECT_ERROR(run_it(), "model.safetensors", "NaN");
+  }
 }
 
 TEST_F(ModelFolder, EachMissingFileIsNamed) {

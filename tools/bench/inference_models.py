@@ -54,11 +54,26 @@ def export_onnx(model: Model) -> None:
     from onnxruntime import quantization
     from onnxruntime.transformers import optimizer
 
-    bert = transformers.AutoModel.from_pretrained(model.folder / "transformers", attn_implementation="eager")
+    bert = transformers.AutoModel.from_pretrained(model.folder / "transformers")
+    heads, dim = bert.config.num_attention_heads, bert.config.hidden_size
+
+    # Its optimiser recognises attention only as BERT was first written, not as transformers writes it now.
+    def attend(attention: Any, x: Any, bias: Any) -> Any:
+        q, k, v = (
+            project(x).view(x.size(0), x.size(1), heads, dim // heads).permute(0, 2, 1, 3)
+            for project in (attention.query, attention.key, attention.value)
+        )
+        weights = (q @ k.transpose(-1, -2) / (dim // heads) ** 0.5 + bias).softmax(-1)
+        mixed = (weights @ v).permute(0, 2, 1, 3).contiguous()
+        return mixed.view(mixed.size(0), mixed.size(1), dim)
 
     def states(ids: Any, mask: Any) -> Any:
-        hidden = bert.embeddings(ids, torch.zeros_like(ids))
-        return bert.encoder(hidden, attention_mask=(1.0 - mask[:, None, None, :].float()) * -10000.0)[0]
+        x = bert.embeddings(ids, torch.zeros_like(ids))
+        bias = (1.0 - mask.unsqueeze(1).unsqueeze(2).float()) * -10000.0
+        for layer in bert.encoder.layer:
+            x = layer.attention.output(attend(layer.attention.self, x, bias), x)
+            x = layer.output(layer.intermediate(x), x)
+        return x
 
     traced = torch.nn.Sequential(bert).eval()
     traced.forward = states
@@ -68,7 +83,7 @@ def export_onnx(model: Model) -> None:
     torch.onnx.export(
         traced, (ids, ids.clone()), plain, input_names=list(axes), dynamic_axes=axes, dynamo=False
     )
-    fused = optimizer.optimize_model(plain, "bert", bert.config.num_attention_heads, bert.config.hidden_size)
+    fused = optimizer.optimize_model(plain, "bert", heads, dim)
     print("ONNX Runtime fused", {name: n for name, n in fused.get_fused_operator_statistics().items() if n})
     fused.save_model_to_file(plain)
     # reduce_range is its remedy for saturation on CPUs without VNNI.

@@ -72,7 +72,7 @@ def peer_engine(work: Work, peer: str, settings: dict[str, Any]) -> Engine:
     job |= {"type": work.precision.replace("fp", "float"), "batch": settings["batch"]}
     job |= {"threads": {"inter_threads": inter, "intra_threads": intra}}
     command = [sys.executable, str(Path(__file__).with_name("inference_peer.py")), json.dumps(job)]
-    described = f"inter {inter}, intra {intra}, batch {settings['batch']}, {settings['backend']} backend"
+    described = f"{inter} × {intra} threads, batch {settings['batch']}, {settings['backend']}"
     return Engine(PEER_NAMES[peer], command, described, BACKENDS[settings["backend"]], is_peer=True)
 
 
@@ -132,7 +132,7 @@ class Bench:
         truth = vectors(exact, exact.measure("batch", self.sources[:100]).answers)
         return f"{(vectors(engine, answers[:100]) * truth).sum(1).mean():.4f}"
 
-    def share_of_limit(self, work: Work, lines: list[str], result: Result) -> str:
+    def share_of_limit(self, work: Work, lines: list[str], answers: list[str], seconds: float) -> str:
         """Counts only the products with weights that the output needs, so it errs on the low side."""
         if work.mode == "start":
             return ""
@@ -140,46 +140,51 @@ class Bench:
         if work.beam:
             pieces = sentencepiece.SentencePieceProcessor(str(work.model.pieces))
             tokens = [len(pieces.encode(work.model.prefix + line)) + 1 for line in lines]
-            steps = [len(pieces.encode(answer)) + 1 for answer in result.answers]
+            steps = [len(pieces.encode(answer)) + 1 for answer in answers]
         else:
             tokenizer = tokenizers.Tokenizer.from_file(str(work.model.pieces))
             tokens, steps = [len(tokenizer.encode(line)) for line in lines], [0] * len(lines)
         rows = (numpy.array(steps) - 1) * work.beam + 1
         arithmetic = 2 * (numpy.array(tokens) * per_token + rows * per_step) / self.limits[work.precision]
         if work.mode == "batch":
-            return f"{arithmetic.sum() / result.seconds:.0%} of peak"
+            return f"{arithmetic.sum() / seconds:.0%} of peak"
         # A lone sentence reads all weights at each step, which the small model finds in the cache.
         reading = numpy.median(per_token + numpy.array(steps) * per_step) / self.limits["bandwidth"]
         if work.model.name == "small" or reading < numpy.median(arithmetic):
-            return f"{numpy.median(arithmetic) / result.seconds:.0%} of peak"
-        return f"{reading / result.seconds:.0%} of bandwidth"
+            return f"{numpy.median(arithmetic) / seconds:.0%} of peak"
+        return f"{reading / seconds:.0%} of bandwidth"
 
     def run(self, work: Work) -> None:
         peers = [self.tuned_peer(work, peer) for peer in list(PEER_NAMES)[: 1 if work.beam else 2]]
         engines = [our_engine(work, self.args.tolk, self.args.threads), *peers]
         if work.on_one_thread_too:
             engines.append(our_engine(work, self.args.tolk, 1))
-            engines[-1].name += ", one thread"
+            engines[-1].name += " on one thread"
         lines = self.sources[: LINES[work.mode]]
         count = self.args.rounds * (3 if work.mode == "start" or work.model.name == "small" else 1)
         rounds = [[engine.measure(work.mode, lines) for engine in engines] for _ in range(count)]
-        ours = Result(statistics.median(r[0].seconds for r in rounds), 0, rounds[0][0].answers)
-        for engine, results in zip(engines, zip(*rounds, strict=True), strict=True):
-            times = sorted(result.seconds for result in results)
-            figures = (
-                [len(lines) / t for t in times[::-1]] if work.mode == "batch" else [t * 1e3 for t in times]
-            )
-            first = engine is engines[0]
-            cells = [
-                str(work) if first else "",
-                engine.name,
-                f"{statistics.median(figures):,.1f} ({figures[0]:,.1f} to {figures[-1]:,.1f})",
-                "" if first else f"**{statistics.median(times) / ours.seconds:.2f}**",
-                self.quality(work, engine, results[0].answers),
-                f"{max(result.megabytes for result in results):,.0f}",
-                self.share_of_limit(work, lines, ours) if first else engine.settings,
-            ]
-            print(f"| {' | '.join(cells)} |", flush=True)
+        ours, *others = (list(results) for results in zip(*rounds, strict=True))
+        our_quality = self.quality(work, engines[0], ours[0].answers)
+        share = self.share_of_limit(work, lines, ours[0].answers, median_seconds(ours))
+        for engine, theirs in zip(engines[1:], others, strict=True):
+            quality = self.quality(work, engine, theirs[0].answers)
+            cells = [str(work), engine.name, speed(work, ours), speed(work, theirs)]
+            cells += [f"**{median_seconds(theirs) / median_seconds(ours):.2f}**", share]
+            cells += [f"{our_quality} / {quality}" if quality else ""]
+            cells += [" / ".join(f"{max(one.megabytes for one in side):,.0f}" for side in (ours, theirs))]
+            print(f"| {' | '.join(cells)} | {engine.settings} |", flush=True)
+
+
+def median_seconds(results: list[Result]) -> float:
+    return statistics.median(result.seconds for result in results)
+
+
+def speed(work: Work, results: list[Result]) -> str:
+    batched = work.mode == "batch"
+    figures = [len(one.answers) / one.seconds if batched else one.seconds * 1e3 for one in results]
+    digits = 0 if min(figures) >= 100 else 1
+    median, least, most = (f"{f(figures):,.{digits}f}" for f in (statistics.median, min, max))
+    return f"{median}{'/s' if batched else ' ms'} ({least}–{most})"
 
 
 def vectors(engine: Engine, answers: list[str]) -> Any:
@@ -224,8 +229,10 @@ def main() -> None:
     print(
         "Limits: {fp32:.0f} GFLOP/s in fp32, {int8:.0f} GOP/s in int8, {bandwidth:.0f} GB/s\n".format(**giga)
     )
-    print("| Work | Engine | Lines a second in batches, else ms: median (range) | tolk's lead ", end="")
-    print("| BLEU or cosine | Peak MB | Share of the limit; settings |\n|---|---|--:|--:|--:|--:|---|")
+    print(
+        "| Work | Peer | tolk | The peer | Lead | tolk's share | BLEU or cosine | Peak MB | Peer's settings |"
+    )
+    print("|---|---|--:|--:|--:|--:|--:|--:|---|")
     for work in chosen:
         bench.run(work)
 
