@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -161,8 +162,12 @@ MappedFile::MappedFile(const File& file) : bytes_(file.map()) {}
 MappedFile::~MappedFile() { munmap(const_cast<char*>(bytes_.data()), bytes_.size()); }
 
 void MappedFile::forget(const void* first, std::size_t size) const {
-  const std::size_t before = (static_cast<const char*>(first) - bytes_.data()) % sysconf(_SC_PAGESIZE);
-  madvise(const_cast<char*>(static_cast<const char*>(first)) - before, before + size, MADV_DONTNEED);
+  // A touch maps a whole huge page's worth of neighbours, which must go too.
+  constexpr std::size_t unit = 2 << 20;
+  const std::size_t offset = static_cast<const char*>(first) - bytes_.data();
+  const std::size_t begin = offset < unit ? 0 : (offset / unit - 1) * unit;
+  const std::size_t end = std::min(bytes_.size(), offset + size + unit);
+  madvise(const_cast<char*>(bytes_.data()) + begin, end - begin, MADV_DONTNEED);
 }
 
 std::string read_file(const fs::path& path) {

@@ -92,11 +92,10 @@ HWY_INLINE void quantise_row(ByteBlock* blocks, const float* row, int cols, cons
 
 // A row's scale takes a chain of slow steps, so the next row's is worked out before this one is needed.
 void quantise(ByteBlock* blocks, float* scales, Matrix x, const float* balance) {
-  for (int i = -1; i < x.rows; ++i) {
+  if (x.rows > 0) scales[0] = scale_of_row(x[0], x.cols, balance);
+  for (int i = 0; i < x.rows; ++i, blocks += blocks_for(x.cols)) {
     if (i + 1 < x.rows) scales[i + 1] = scale_of_row(x[i + 1], x.cols, balance);
-    if (i >= 0)
-      quantise_row(blocks + static_cast<std::ptrdiff_t>(i) * blocks_for(x.cols), x[i], x.cols, balance,
-                   scales[i]);
+    quantise_row(blocks, x[i], x.cols, balance, scales[i]);
   }
 }
 
@@ -151,22 +150,21 @@ Quantised reserve_quantised(Worker& memory, int depth, int width) {
 }
 
 void quantise_weight(const Quantised& room, Matrix w) {
-  auto* panels = const_cast<std::uint32_t*>(room.panels);
-  auto* scales = const_cast<float*>(room.scales);
-  auto* balance = const_cast<float*>(room.balance);
   std::vector<float> inverse(std::size_t{block_values} * blocks_for(w.cols));
-  std::ranges::copy(inverse, balance);
-  find_balance(balance, w);
-  for (int k = 0; k < w.cols; ++k) inverse[k] = 1 / balance[k];
+  std::fill_n(room.balance, inverse.size(), 0.0F);
+  find_balance(room.balance, w);
+  for (int k = 0; k < w.cols; ++k) inverse[k] = 1 / room.balance[k];
 
   constexpr std::uint32_t add_offset = 0x01010101U * weight_offset;
   std::vector<ByteBlock> blocks(blocks_for(w.cols));
   for (int row = 0; row < byte_panels_for(w.rows) * byte_panel_width; ++row) {
     if (row == w.rows) std::ranges::fill(blocks, ByteBlock{});
-    scales[row] = 0;
-    if (row < w.rows)
-      HWY_DYNAMIC_DISPATCH(quantise)(blocks.data(), scales + row, w.slice_rows(row, 1), inverse.data());
-    std::uint32_t* place = panels + row / byte_panel_width * panel_quads(w.cols) + row % byte_panel_width;
+    room.scales[row] = 0;
+    if (row < w.rows) {
+      HWY_DYNAMIC_DISPATCH(quantise)(blocks.data(), room.scales + row, w.slice_rows(row, 1), inverse.data());
+    }
+    std::uint32_t* place =
+        room.panels + row / byte_panel_width * panel_quads(w.cols) + row % byte_panel_width;
     for (const ByteBlock& block : blocks) {
       for (int quad = 0; quad < block_quads; ++quad, place += byte_panel_width) {
         *place = static_cast<std::uint32_t>(block.quads[quad]) ^ add_offset;

@@ -22,7 +22,7 @@ struct StoredWeight {
   Matrix floats() const { return tensors.front().values; }
   bool is_int8() const { return tensors.size() > 1; }
   Quantised quantised() const {
-    return {reinterpret_cast<const std::uint32_t*>(tensors[0].values.data), tensors[1].values.data,
+    return {reinterpret_cast<std::uint32_t*>(tensors[0].values.data), tensors[1].values.data,
             tensors[2].values.data, weight->cols(), weight->rows()};
   }
 };
@@ -30,8 +30,8 @@ struct StoredWeight {
 std::vector<NamedMatrix> tensors_of(const Weight& weight, bool int8) {
   if (!int8) return {{weight.name, weight.values}};
   const int panels = kernel::byte_panels_for(weight.rows());
-  const auto view = [](const void* data, int rows, std::size_t cols) {
-    return Matrix::dense(static_cast<float*>(const_cast<void*>(data)), rows, static_cast<int>(cols));
+  const auto view = [](void* data, int rows, std::size_t cols) {
+    return Matrix::dense(static_cast<float*>(data), rows, static_cast<int>(cols));
   };
   const Quantised& bytes = weight.quantised;
   return {{.name = weight.name + ".panels",

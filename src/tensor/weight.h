@@ -22,9 +22,9 @@ struct Packed {
 
 // The same in 8 bits: W[i][k] = scales[i] · byte · balance[k]. See kernels/quantise.h.
 struct Quantised {
-  const std::uint32_t* panels = nullptr;
-  const float* scales = nullptr;
-  const float* balance = nullptr;
+  std::uint32_t* panels = nullptr;
+  float* scales = nullptr;
+  float* balance = nullptr;
   int depth = 0;
   int width = 0;
 
