@@ -77,7 +77,7 @@ def peer_engine(work: Work, peer: str, settings: dict[str, Any]) -> Engine:
 
 
 def best_settings(work: Work, peer: str, threads: int, lines: list[str]) -> dict[str, Any]:
-    """Tries the values of one setting after another, and keeps the fastest of each."""
+    """Tries the values of one setting after another, and keeps one that wins by more than the noise."""
     batched = work.mode == "batch"
     choices: dict[str, list[Any]] = {
         "backend": list(BACKENDS) if peer == "ctranslate2" else ["default"],
@@ -96,7 +96,7 @@ def best_settings(work: Work, peer: str, threads: int, lines: list[str]) -> dict
     least = seconds(best)
     for key, values in choices.items():
         for trial in [best | {key: value} for value in values[1:]]:
-            if (taken := seconds(trial)) < least:
+            if (taken := seconds(trial)) < 0.95 * least:
                 best, least = trial, taken
     return best
 
