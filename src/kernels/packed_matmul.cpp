@@ -28,6 +28,11 @@ int panels_for(int width) { return (width + panel_width - 1) / panel_width; }
 // A sum must wait for the one before it, so a tile of few rows spans several panels to have enough of them.
 constexpr int panels_in_tile(int rows) { return rows == 1 ? 4 : rows <= 3 ? 2 : 1; }
 
+HWY_INLINE void store_sum(float* place, Vector sum, Finish finish) {
+  if (finish.add) sum = sum + hn::LoadU(floats, place);
+  hn::StoreU(finish.relu ? hn::ZeroIfNegative(sum) : sum, floats, place);
+}
+
 template <int rows, int panels>
 HWY_INLINE void multiply_tile(Matrix y, Matrix x, const float* w, Finish finish, Lookahead& ahead) {
   constexpr int vectors = 2 * panels;
@@ -61,11 +66,7 @@ HWY_INLINE void multiply_tile(Matrix y, Matrix x, const float* w, Finish finish,
 #pragma GCC unroll 8
   for (int i = 0; i < rows; ++i) {
 #pragma GCC unroll 8
-    for (int v = 0; v < vectors; ++v) {
-      float* place = y[i] + v * lanes;
-      const Vector sum = finish.add ? sums[i][v] + hn::LoadU(floats, place) : sums[i][v];
-      hn::StoreU(finish.relu ? hn::ZeroIfNegative(sum) : sum, floats, place);
-    }
+    for (int v = 0; v < vectors; ++v) store_sum(y[i] + v * lanes, sums[i][v], finish);
   }
 }
 

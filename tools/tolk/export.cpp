@@ -26,7 +26,7 @@ void run_export(const Arguments& arguments) {
 Command export_command() {
   return {
       .name = "export",
-      .summary = "Write a model for transformers and CTranslate2, or a copy of it, in int8 if wanted.",
+      .summary = "Write a model for transformers and CTranslate2, or copy it, also as int8.",
       .usage = "MODEL --format tolk|transformers [--precision int8] --out DIR",
       .description =
           "transformers takes BERT, T5 and Marian models. A Transformer that was trained with `norm: post` "
