@@ -19,8 +19,7 @@ void save_imported(ImportedEncoder imported, const Architectures& architectures,
   Parameters& parameters = model.parameters();
   imported.table.fill(parameters, imported.tensors);
   write_destination(out, [&](const fs::path& folder) {
-    save_encoder_model(folder, imported.config, imported.pieces,
-                       named_weights(parameters, parameters.values()));
+    save_encoder_model(folder, imported.config, imported.pieces, held_weights(parameters));
   });
 }
 
@@ -34,7 +33,7 @@ void save_imported(ImportedTranslator imported, const Architectures& architectur
   Parameters& parameters = model.parameters();
   imported.table.fill(parameters, imported.tensors);
   write_destination(out, [&](const fs::path& folder) {
-    save_model(folder, imported.config, vocabularies, named_weights(parameters, parameters.values()));
+    save_model(folder, imported.config, vocabularies, held_weights(parameters));
   });
 }
 

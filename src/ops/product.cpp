@@ -18,8 +18,8 @@ void Product::block(Matrix y, int first_row, int first_col, kernel::Finish finis
 }
 
 int Product::parts() const {
-  constexpr std::size_t least_products = 1
-                                         << 17;  // a few microseconds: far more than handing them over takes
+  // A few microseconds: far more than handing them over takes.
+  constexpr std::size_t least_products = 1 << 17;
   const std::size_t worthwhile = affine_.weight->size() * x_.rows / least_products;
   return static_cast<int>(std::clamp<std::size_t>(worthwhile, 1, idle_threads() + 1));
 }

@@ -21,10 +21,10 @@ class BeamSearch {
       : model_(model),
         limits_(limits),
         options_(options),
-        finished_(limits.size()),
-        extensions_(limits.size()),
         // One more than the beam, since one of them may be the end mark.
-        wanted_(std::min(options.beam + 1, model.target_vocabulary())) {
+        wanted_(std::min(options.beam + 1, model.target_vocabulary())),
+        finished_(limits.size()),
+        extensions_(limits.size()) {
     trail_.push_back({.id = options.start_id});
     for (int sentence = 0; sentence < std::ssize(limits); ++sentence) live_.push_back({.sentence = sentence});
   }
@@ -176,6 +176,7 @@ class BeamSearch {
   const Model& model_;
   std::span<const int> limits_;
   SearchOptions options_;
+  int wanted_;  // extensions of each live hypothesis
 
   int length_ = 0;
   std::vector<Link> trail_;
@@ -184,7 +185,6 @@ class BeamSearch {
 
   // Refilled at every step.
   std::vector<std::vector<Extension>> extensions_;       // for each sentence
-  int wanted_;                                           // of each live hypothesis
   std::vector<std::pair<kernel::Scored, int>> allowed_;  // tokens, with the state that each leads to
   std::vector<Live> survivors_;
   std::vector<int> parents_;

@@ -116,7 +116,7 @@ class ClassificationObjective : public Objective {
   void save(const std::filesystem::path& folder) override {
     save_encoder_model(folder,
                        {.model_yaml = recipe_.model.yaml, .heads = model_.heads(), .labels = classes_},
-                       vocabulary_, named_weights(parameters(), parameters().values()));
+                       vocabulary_, held_weights(parameters()));
   }
 
  private:

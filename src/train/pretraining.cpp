@@ -135,7 +135,7 @@ class PretrainingObjective : public Objective {
 
   void save(const std::filesystem::path& folder) override {
     save_encoder_model(folder, {.model_yaml = recipe_.model.yaml, .heads = pretraining_heads}, vocabulary_,
-                       named_weights(parameters(), parameters().values()));
+                       held_weights(parameters()));
   }
 
  private:

@@ -121,7 +121,7 @@ std::vector<Score> TranslationObjective::validation_scores() const {
 }
 
 void TranslationObjective::save(const std::filesystem::path& folder) {
-  save_model(folder, config_of(recipe_), vocabularies_, named_weights(parameters(), parameters().values()));
+  save_model(folder, config_of(recipe_), vocabularies_, held_weights(parameters()));
 }
 
 Translator TranslationObjective::validation_translator() const {
@@ -133,9 +133,7 @@ Translator TranslationObjective::validation_translator() const {
 void store_decoding(const std::filesystem::path& model_folder, const Recipe& recipe,
                     const Architectures& architectures) {
   const StoredModel stored = load_model(model_folder, architectures);
-  Parameters& parameters = stored.model->parameters();
-  save_model(model_folder, config_of(recipe), stored.vocabularies,
-             named_weights(parameters, parameters.values()));
+  save_model(model_folder, config_of(recipe), stored.vocabularies, held_weights(stored.model->parameters()));
 }
 
 }  // namespace tolk

@@ -12,8 +12,7 @@ namespace {
 void run_export(const Arguments& arguments) {
   const std::string out = arguments.text("out").value();
   const auto format = arguments.choice("format", ExportFormat::tolk);
-  std::optional<Precision> precision;
-  if (arguments.flag("precision")) precision = arguments.choice("precision", Precision::fp32);
+  const std::optional<Precision> precision = read_precision(arguments);
   if (format != ExportFormat::tolk && precision == Precision::int8) {
     throw UsageError("only --format tolk stores int8. CTranslate2's converter has --quantization for that.");
   }

@@ -9,10 +9,11 @@ Option precision_option() {
       .help = "Of the weights and products; int8 is faster and smaller (default: as the model is stored)."};
 }
 
-Running read_running(const Arguments& arguments) {
-  Running running{.threads = arguments.threads()};
-  if (arguments.flag("precision")) running.precision = arguments.choice("precision", Precision::fp32);
-  return running;
+std::optional<Precision> read_precision(const Arguments& arguments) {
+  if (!arguments.flag("precision")) return std::nullopt;
+  return arguments.choice("precision", Precision::fp32);
 }
+
+Running read_running(const Arguments& arguments) { return {read_precision(arguments), arguments.threads()}; }
 
 }  // namespace tolk

@@ -6,6 +6,7 @@
 namespace tolk {
 
 Option precision_option();
+std::optional<Precision> read_precision(const Arguments& arguments);
 
 // What precision_option() and threads_option() ask for.
 Running read_running(const Arguments& arguments);
