@@ -55,6 +55,14 @@ void blend(std::span<float> average, std::span<const float> values, float share)
   });
 }
 
+void mix(Matrix y, float keep, Matrix x, float scale) {
+  for (int i = 0; i < y.rows; ++i) {
+    for_vectors(y.cols, [=](auto at) HWY_ATTR {
+      at.store(y[i], all(keep) * at.load(y[i]) + all(scale) * at.load(x[i]));
+    });
+  }
+}
+
 }  // namespace tolk::kernel::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -65,6 +73,7 @@ HWY_EXPORT(move_add);
 HWY_EXPORT(sum_of_squares);
 HWY_EXPORT(adamw);
 HWY_EXPORT(blend);
+HWY_EXPORT(mix);
 
 void move_add(std::span<float> sum, std::span<float> part) { HWY_DYNAMIC_DISPATCH(move_add)(sum, part); }
 
@@ -78,6 +87,8 @@ void adamw(std::span<float> values, std::span<float> gradient, std::span<float> 
 void blend(std::span<float> average, std::span<const float> values, float share) {
   HWY_DYNAMIC_DISPATCH(blend)(average, values, share);
 }
+
+void mix(Matrix y, float keep, Matrix x, float scale) { HWY_DYNAMIC_DISPATCH(mix)(y, keep, x, scale); }
 
 }  // namespace tolk::kernel
 #endif

@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include "tensor/matrix.h"
+
 // Kernels on stretches of the flat buffer of parameters.
 namespace tolk::kernel {
 
@@ -26,5 +28,8 @@ void adamw(std::span<float> values, std::span<float> gradient, std::span<float> 
 
 // average += share · (values − average)
 void blend(std::span<float> average, std::span<const float> values, float share);
+
+// y = keep · y + scale · x
+void mix(Matrix y, float keep, Matrix x, float scale);
 
 }  // namespace tolk::kernel

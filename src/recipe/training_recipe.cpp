@@ -30,8 +30,8 @@ Budget read_budget(Section& keys) {
 }
 
 OptimizerRecipe read_optimizer(Section& keys) {
-  keys.choice("optimizer", {"adamw"}, 0);
   OptimizerRecipe optimizer;
+  optimizer.kind = keys.choice("optimizer", {"adamw", "muon"}, optimizer.kind);
   optimizer.beta1 = keys.number("beta1", optimizer.beta1, {0, 0.99999});
   optimizer.beta2 = keys.number("beta2", optimizer.beta2, {0, 0.99999});
   optimizer.epsilon = keys.number("epsilon", optimizer.epsilon, {1e-16, 1});

@@ -27,7 +27,10 @@ struct ScheduleRecipe {
   double max_warmup_share = 0.25;  // of the budget
 };
 
+enum class OptimizerKind { adamw, muon };
+
 struct OptimizerRecipe {
+  OptimizerKind kind = OptimizerKind::adamw;
   double beta1 = 0.9;
   double beta2 = 0.98;
   double epsilon = 1e-8;

@@ -14,7 +14,9 @@ Optimizer::Optimizer(Parameters& parameters, const OptimizerRecipe& recipe, int 
       blocks_(parameters, threads),
       mean_(parameters.values().size()),
       variance_(parameters.values().size()),
-      average_(recipe.averaging > 0 ? parameters.values().size() : 0) {}
+      average_(recipe.averaging > 0 ? parameters.values().size() : 0) {
+  if (recipe.kind == OptimizerKind::muon) muon_.emplace(parameters, threads);
+}
 
 void Optimizer::step(std::span<float> gradient, double gradient_norm, double rate, int step) {
   const bool clip = recipe_.clip_norm && gradient_norm > *recipe_.clip_norm;
@@ -29,12 +31,15 @@ void Optimizer::step(std::span<float> gradient, double gradient_norm, double rat
   // The average's horizon grows with the run, so it suits a short one and a long one alike.
   const auto share = static_cast<float>(1 / (1 + recipe_.averaging * (step - 1)));
 
+  if (muon_) muon_->step(gradient, mean_, usual);
   blocks_.for_each([&](const Block& block) {
     kernel::AdamStep own = usual;
     own.rate *= block.weight->learning_share;
     if (block.weight->rows() == 1) own.decay = 0;  // a bias or a gain
     const std::span<float> values = block.in(parameters_.values());
-    kernel::adamw(values, block.in(gradient), block.in(mean_), block.in(variance_), own);
+    if (!muon_ || !Muon::suits(*block.weight)) {
+      kernel::adamw(values, block.in(gradient), block.in(mean_), block.in(variance_), own);
+    }
     if (has_average()) kernel::blend(block.in(average_), values, share);
   });
   parameters_.pack(Parameters::Use::training, threads_);

@@ -1,15 +1,18 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "recipe/training_recipe.h"
 #include "store/safetensors.h"
 #include "train/blocks.h"
+#include "train/muon.h"
 
 namespace tolk {
 
-// AdamW with clipping, and a moving average of the weights that it makes.
+// AdamW, or Muon for the weights that it suits, with clipping, and a moving average of the weights that it
+// makes.
 class Optimizer {
  public:
   Optimizer(Parameters& parameters, const OptimizerRecipe& recipe, int threads);
@@ -33,6 +36,7 @@ class Optimizer {
   Buffer mean_;
   Buffer variance_;
   Buffer average_;
+  std::optional<Muon> muon_;
 };
 
 }  // namespace tolk

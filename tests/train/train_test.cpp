@@ -78,6 +78,18 @@ class Runs : public testing::Test {
     }
   }
 
+  // With one more key under `training`, which must make a difference.
+  void expect_exact_resuming_with(const std::string& key) {
+    threads = 2;
+    train(recipe(), architectures(), folder / "without", {.threads = threads});
+    std::string yaml(tiny_recipe);
+    recipe_file = folder.write("with.yaml", yaml.insert(yaml.find("epochs"), key + ", "));
+    for (const int update : {1, 8, 17}) run_until(update);
+    run();
+    expect_equal_to_uninterrupted();
+    EXPECT_FALSE(last_tensors(out) == last_tensors(folder / "without"));
+  }
+
   TemporaryFolder folder;
   fs::path recipe_file = folder.write("tiny.yaml", tiny_recipe);
   fs::path out = folder / "run";
@@ -114,6 +126,8 @@ TEST_F(Runs, StoppedAgainAndAgainEqualsUninterrupted) {
   expect_equal_to_uninterrupted();
   EXPECT_EQ(files_in(out / "checkpoints").size(), 5);  // two checkpoints, the record, recipe and vocabulary
 }
+
+TEST_F(Runs, MuonResumesExactly) { expect_exact_resuming_with("optimizer: muon"); }
 
 TEST_F(Runs, ACutCheckpointIsNamedAndTheOneBeforeIsUsed) {
   run_until(19);

@@ -1,0 +1,109 @@
+#include "train/muon.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cmath>
+
+#include "base/threads.h"
+#include "kernels/elementwise.h"
+#include "kernels/matmul.h"
+#include "kernels/packed_matmul.h"
+
+namespace tolk {
+namespace {
+
+// Each maps a singular value s to a s + b s³ + c s⁵, and is the quintic that is nearest to 1 over the range
+// that the one before leaves (Amsel et al. 2025). The first range is [0.01, 1].
+struct Quintic {
+  float a, b, c;
+};
+constexpr std::array<Quintic, 3> quintics = {
+    {{8.0172F, -22.9410F, 16.6113F}, {3.6119F, -2.6521F, 0.5123F}, {2.6610F, -1.9451F, 0.4357F}}};
+
+double frobenius_norm(Matrix x) {
+  double squares = 0;
+  for (int i = 0; i < x.rows; ++i) squares += kernel::sum_of_squares(x.row(i));
+  return std::sqrt(squares);
+}
+
+void multiply_matrices(Packed& packed, Matrix y, Matrix left, Matrix right) {
+  kernel::pack(packed, right);
+  kernel::matmul(y, left, packed);
+}
+
+// The smaller of x xᵀ and xᵀ x.
+void gram_matrix(Packed& packed, Matrix gram, Matrix x) {
+  if (x.rows <= x.cols) {
+    kernel::pack_transposed(packed, x);
+    kernel::matmul(gram, x, packed);
+  } else {
+    kernel::fill(gram, 0);
+    kernel::add_transposed_matmul(gram, x, x);
+  }
+}
+
+}  // namespace
+
+void orthogonalise(Worker& worker, Packed& packed, Matrix x) {
+  const double norm = frobenius_norm(x);
+  if (norm == 0) return;
+  const Worker::Scope scope(worker);
+  const int side = std::min(x.rows, x.cols);
+  const Matrix gram = worker.scratch(side, side);
+  const Matrix factor = worker.scratch(side, side);
+  Matrix now = worker.scratch(x.rows, x.cols);
+  Matrix next = worker.scratch(x.rows, x.cols);
+  kernel::fill(now, 0);
+  kernel::add(now, x, static_cast<float>(1 / norm));
+
+  for (const Quintic& quintic : quintics) {
+    gram_matrix(packed, gram, now);
+    multiply_matrices(packed, factor, gram, gram);
+    // (Σ s⁸)^⅛ bounds the largest singular value far more closely than the norm did, and comes free.
+    const bool first = &quintic == quintics.data();
+    const auto scale = static_cast<float>(first ? std::pow(frobenius_norm(factor), -0.25) : 1);
+    kernel::mix(factor, quintic.c * std::pow(scale, 5.0F), gram, quintic.b * std::pow(scale, 3.0F));
+    for (int i = 0; i < side; ++i) factor[i][i] += quintic.a * scale;
+    if (x.rows <= x.cols) {
+      multiply_matrices(packed, next, factor, now);
+    } else {
+      multiply_matrices(packed, next, now, factor);
+    }
+    std::swap(now, next);
+  }
+  kernel::copy(x, now);
+}
+
+Muon::Muon(const Parameters& parameters, int threads) : scratch_(threads) {
+  for (const Weight& weight : parameters.weights()) {
+    if (suits(weight) && !weight.frozen()) matrices_.push_back(&weight);
+  }
+  std::ranges::stable_sort(matrices_, std::greater(), &Weight::size);
+}
+
+bool Muon::suits(const Weight& weight) { return weight.rows() > 1 && weight.name.ends_with(".weight"); }
+
+void Muon::step(std::span<float> gradient, std::span<float> momentum, const kernel::AdamStep& settings) {
+  // Adam's steps have about this root mean square, so one rate and one decay serve both (Liu et al. 2025).
+  constexpr float step_size = 0.2F;
+  const float share = (1 - settings.beta1) * settings.gradient_scale;
+  std::atomic<std::size_t> next = 0;
+  run_workers(static_cast<int>(scratch_.size()), [&](int worker) {
+    for (std::size_t job = next++; job < matrices_.size(); job = next++) {
+      const Weight& weight = *matrices_[job];
+      const Matrix direction = Matrix::dense(&gradient[weight.offset], weight.rows(), weight.cols());
+      const Matrix mean = Matrix::dense(&momentum[weight.offset], weight.rows(), weight.cols());
+      kernel::mix(mean, settings.beta1, direction, share);
+      kernel::mix(direction, share, mean, settings.beta1);
+      orthogonalise(scratch_[worker].worker, scratch_[worker].packed, direction);
+
+      const float rate = settings.rate * weight.learning_share;
+      const float length = step_size * std::sqrt(static_cast<float>(std::max(weight.rows(), weight.cols())));
+      kernel::mix(weight.values, 1 - rate * settings.decay, direction, -rate * length);
+      kernel::fill(direction, 0);
+    }
+  });
+}
+
+}  // namespace tolk

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernels/update.h"
+#include "nn/parameters.h"
+#include "tensor/worker.h"
+
+namespace tolk {
+
+// Keeps the singular vectors of `x`, and moves each singular value that is at least a hundredth of the
+// largest to within 0.3 of 1. `packed` is scratch.
+void orthogonalise(Worker& worker, Packed& packed, Matrix x);
+
+// Muon (Jordan et al. 2024): a matrix moves along its Nesterov momentum, made orthogonal, so that it learns
+// in rare directions as fast as in common ones.
+class Muon {
+ public:
+  Muon(const Parameters& parameters, int threads);
+
+  // The matrices of projections. Embeddings and vectors are left to AdamW.
+  static bool suits(const Weight& weight);
+
+  // Moves the weights that it suits, and zeroes their gradient. Both buffers are laid out like the
+  // parameters. Of Adam's settings, beta1 is the momentum's. The result does not depend on the threads.
+  void step(std::span<float> gradient, std::span<float> momentum, const kernel::AdamStep& settings);
+
+ private:
+  struct Scratch {
+    Worker worker;
+    Packed packed;
+  };
+
+  std::vector<const Weight*> matrices_;  // the largest first, so that the threads finish together
+  std::vector<Scratch> scratch_;
+};
+
+}  // namespace tolk
