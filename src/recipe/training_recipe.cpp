@@ -85,6 +85,9 @@ TrainingRecipe read_training_recipe(Section keys, TaskKind task, const Start& st
   training.micro_batch_tokens = keys.integer("micro_batch_tokens", training.micro_batch_tokens, at_least_one);
   training.label_smoothing =
       keys.number("label_smoothing", translating ? training.label_smoothing : 0, {0, 0.99});
+  if (translating) {
+    training.both_directions = keys.number("both_directions", training.both_directions, {0, 1});
+  }
   training.optimizer = read_optimizer(keys);
   training.schedule = read_schedule(keys, usual_rate);
   training.encoder_rate_share = keys.number("encoder_rate_share", new_decoder ? 0.1 : 1, {0, 1000});

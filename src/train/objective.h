@@ -29,6 +29,9 @@ class Objective {
   // The work that an example takes, in any unit.
   virtual int cost(int example) const = 0;
 
+  // Comes before each update, with the share of the budget that is gone.
+  virtual void set_progress(double /*spent*/) {}
+
   // Runs during a Recording, whose backward() then adds the gradient of scale · Loss::smoothed.
   // Several threads call it at once.
   virtual Loss loss(Context& ctx, std::span<const int> examples, float scale) const = 0;

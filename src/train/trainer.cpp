@@ -87,6 +87,7 @@ const Batch& Trainer::next_batch() {
 Trainer::Step Trainer::update() {
   const Stopwatch watch;
   Position& at = state_.position;
+  objective_.set_progress(spent());
   const Batch& batch = next_batch();
   const BatchResult result = gradients_.compute(batch, Random(recipe_.seed).fork(at.updates));
   const double rate = next_rate(recipe_.schedule, at.updates, spent(), state_.schedule);

@@ -1,5 +1,6 @@
 #include "train/translation.h"
 
+#include "base/error.h"
 #include "metrics/metric.h"
 #include "train/dataset.h"
 #include "train/first_weights.h"
@@ -94,6 +95,12 @@ TranslationObjective::TranslationObjective(const Recipe& recipe, Vocabularies vo
       valid_tokens_(
           encode_pairs(valid_, vocabularies_.source, vocabularies_.target, threads).target.sentences.rows()),
       model_(recipe.model, vocabularies_.source.size(), vocabularies_.target.size()) {
+  if (recipe.training.both_directions > 0 &&
+      (vocabularies_.source != vocabularies_.target || !vocabularies_.source.opening().empty())) {
+    throw Error(
+        "training.both_directions needs one vocabulary for both languages, and no data.prefix. Set it to 0, "
+        "or set vocabulary.shared to true and leave the prefix out.");
+  }
   prepare_parameters(model_.parameters(), recipe);
 }
 
@@ -103,10 +110,16 @@ int TranslationObjective::cost(int example) const {
 
 Loss TranslationObjective::loss(Context& ctx, std::span<const int> examples, float scale) const {
   PairBatch batch;
-  for (const int example : examples) {
-    batch.add(train_.source[example], train_.target[example], vocabularies_.target.start_id());
-  }
-  return model_.loss(ctx, batch, static_cast<float>(recipe_.training.label_smoothing), scale);
+  for (const int example : examples) add_example(ctx, example, batch);
+  const auto smoothing = static_cast<float>(recipe_.training.label_smoothing);
+  return model_.loss(ctx, batch, smoothing, scale);
+}
+
+void TranslationObjective::add_example(Context& ctx, int example, PairBatch& batch) const {
+  std::span<const int> source = train_.source[example];
+  std::span<const int> target = train_.target[example];
+  if (both_directions_ && ctx.random().below(2, 0) == 1) std::swap(source, target);
+  batch.add(source, target, vocabularies_.target.start_id());
 }
 
 double TranslationObjective::validation_loss() const {

@@ -18,6 +18,7 @@ class TranslationObjective : public Objective {
   Parameters& parameters() override { return model_.parameters(); }
   const Sentences& targets() const override { return train_.target.sentences; }
   int cost(int example) const override;
+  void set_progress(double spent) override { both_directions_ = spent < recipe_.training.both_directions; }
   Loss loss(Context& ctx, std::span<const int> examples, float scale) const override;
 
   bool can_validate() const override { return !valid_.empty(); }
@@ -27,6 +28,7 @@ class TranslationObjective : public Objective {
   void save(const std::filesystem::path& folder) override;
 
  private:
+  void add_example(Context& ctx, int example, PairBatch& batch) const;
   Translator validation_translator() const;
 
   const Recipe& recipe_;
@@ -36,6 +38,7 @@ class TranslationObjective : public Objective {
   TextPairs valid_;
   int valid_tokens_;
   Model model_;
+  bool both_directions_ = false;
 };
 
 // Gives a model folder the decoding of `recipe`.

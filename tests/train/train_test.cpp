@@ -229,6 +229,30 @@ TEST_F(Runs, ANewerFormatIsRefused) {
   EXPECT_ERROR(run(), "run.yaml", "format 2", "newer");
 }
 
+TEST_F(Runs, BothDirectionsResumeExactly) { expect_exact_resuming_with("both_directions: 0.5"); }
+
+TEST_F(Runs, BothDirectionsTurnHalfOfThePairsRoundUntilTheirShareIsSpent) {
+  const Recipe settings = recipe({"model.dropout=0", "training.both_directions=0.3"});
+  const TextPairs pairs = {{"a b c", "d"}, {"d", "a b c"}};
+  TranslationObjective objective(settings, learn_vocabularies(pairs, settings.vocabulary, 1), pairs, {}, 1);
+  objective.parameters().pack(Parameters::Use::training);
+  Gradients gradients(objective, 100, 1);
+  const auto losses_at = [&](double spent, int example) {
+    objective.set_progress(spent);
+    std::map<double, int> counts;
+    for (int draw = 0; draw < 200; ++draw) ++counts[gradients.compute({example}, Random(draw)).loss.nats];
+    return counts;
+  };
+  const auto forward = losses_at(0.3, 0);
+  const auto backward = losses_at(0.3, 1);
+  auto early = losses_at(0.29, 0);
+  EXPECT_EQ(forward.size(), 1);
+  EXPECT_NEAR(early[forward.begin()->first], 100, 25);
+  EXPECT_NEAR(early[backward.begin()->first], 100, 25);
+
+  EXPECT_ERROR(run({"training.both_directions=0.3", "data.prefix=a"}), "both_directions", "data.prefix");
+}
+
 TEST_F(Runs, MinutesEndARun) {
   run({"training.epochs=none", "training.minutes=0.001", "data.valid=none"});
   EXPECT_GE(logged_numbers(out, "end", "train_seconds").at(0), 0.06);
