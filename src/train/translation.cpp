@@ -112,6 +112,8 @@ Loss TranslationObjective::loss(Context& ctx, std::span<const int> examples, flo
   PairBatch batch;
   for (const int example : examples) add_example(ctx, example, batch);
   const auto smoothing = static_cast<float>(recipe_.training.label_smoothing);
+  const auto consistency = static_cast<float>(recipe_.training.consistency);
+  if (consistency > 0) return model_.consistent_loss(ctx, batch, smoothing, consistency, scale);
   return model_.loss(ctx, batch, smoothing, scale);
 }
 
