@@ -57,6 +57,7 @@ struct TrainingRecipe {
   double label_smoothing = 0.1;
   double consistency = 0;
   double both_directions = 0;  // a share of the budget
+  double subword_dropout = 0;
   OptimizerRecipe optimizer;
   ScheduleRecipe schedule;
   std::vector<std::string> freeze;  // parts of the model

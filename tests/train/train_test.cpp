@@ -224,6 +224,8 @@ TEST_F(Runs, AnotherModelOrOtherDataIsRefused) {
   EXPECT_TRUE(files_in(out) == before);
 }
 
+TEST_F(Runs, SubwordDropoutResumesExactly) { expect_exact_resuming_with("subword_dropout: 0.2"); }
+
 TEST_F(Runs, AFolderOfOtherFilesIsRefused) {
   for (const std::string name : {"notes.txt", "recipe.yaml", "checkpoints/best.pt", "model/config.yaml"}) {
     fs::remove_all(out);
