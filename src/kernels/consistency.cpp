@@ -28,10 +28,15 @@ Prediction predict(std::span<float> row, const float* gaps, int label, float smo
     sums = sums + at.load(x);
   });
   const float max = max_of(maxima);
-  const float total = exponentiate(x, row.size(), max);
+  Vector totals = all(0);
   Vector weighted = all(0);
-  for_vectors(row.size(),
-              [&](auto at) HWY_ATTR { weighted = hn::MulAdd(at.load(x), at.load(gaps), weighted); });
+  for_vectors(row.size(), [&](auto at) HWY_ATTR {
+    const Vector weight = at.pad(exp(at.load(x) - all(max)), 0);
+    at.store(x, weight);
+    totals = totals + weight;
+    weighted = hn::MulAdd(weight, at.load(gaps), weighted);
+  });
+  const float total = sum_of(totals);
 
   const float normaliser = max + std::log(total);
   const float nats = normaliser - label_logit;

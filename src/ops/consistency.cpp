@@ -23,7 +23,7 @@ Loss projected_consistent_loss(Context& ctx, Tensor hidden, Affine output, std::
     const Matrix inputs = pairs.slice_rows(2 * first, 2 * count);
     const Matrix logits = ctx.scratch(inputs.rows, output.out());
     float* scratch = ctx.array<float>(output.out()).data();
-    apply_affine(output, logits, inputs);
+    apply_affine(ctx, output, logits, inputs);
     for (int i = 0; i < count; ++i) {
       const kernel::CrossEntropy token = kernel::consistent_cross_entropy(
           logits.row(2 * i), logits.row(2 * i + 1), scratch, labels[first + i], weights);

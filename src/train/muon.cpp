@@ -27,14 +27,18 @@ double frobenius_norm(Matrix x) {
   return std::sqrt(squares);
 }
 
-void multiply_matrices(Packed& packed, Matrix y, Matrix left, Matrix right) {
+void multiply_matrices(Worker& worker, Matrix y, Matrix left, Matrix right) {
+  const Worker::Scope scope(worker);
+  const Packed packed = kernel::reserve_packed(worker, right.rows, right.cols);
   kernel::pack(packed, right);
   kernel::matmul(y, left, packed);
 }
 
 // The smaller of x xᵀ and xᵀ x.
-void gram_matrix(Packed& packed, Matrix gram, Matrix x) {
+void gram_matrix(Worker& worker, Matrix gram, Matrix x) {
   if (x.rows <= x.cols) {
+    const Worker::Scope scope(worker);
+    const Packed packed = kernel::reserve_packed(worker, x.cols, x.rows);
     kernel::pack_transposed(packed, x);
     kernel::matmul(gram, x, packed);
   } else {
@@ -45,7 +49,7 @@ void gram_matrix(Packed& packed, Matrix gram, Matrix x) {
 
 }  // namespace
 
-void orthogonalise(Worker& worker, Packed& packed, Matrix x) {
+void orthogonalise(Worker& worker, Matrix x) {
   const double norm = frobenius_norm(x);
   if (norm == 0) return;
   const Worker::Scope scope(worker);
@@ -58,24 +62,24 @@ void orthogonalise(Worker& worker, Packed& packed, Matrix x) {
   kernel::add(now, x, static_cast<float>(1 / norm));
 
   for (const Quintic& quintic : quintics) {
-    gram_matrix(packed, gram, now);
-    multiply_matrices(packed, factor, gram, gram);
+    gram_matrix(worker, gram, now);
+    multiply_matrices(worker, factor, gram, gram);
     // (Σ s⁸)^⅛ bounds the largest singular value far more closely than the norm did, and comes free.
     const bool first = &quintic == quintics.data();
     const auto scale = static_cast<float>(first ? std::pow(frobenius_norm(factor), -0.25) : 1);
     kernel::mix(factor, quintic.c * std::pow(scale, 5.0F), gram, quintic.b * std::pow(scale, 3.0F));
     for (int i = 0; i < side; ++i) factor[i][i] += quintic.a * scale;
     if (x.rows <= x.cols) {
-      multiply_matrices(packed, next, factor, now);
+      multiply_matrices(worker, next, factor, now);
     } else {
-      multiply_matrices(packed, next, now, factor);
+      multiply_matrices(worker, next, now, factor);
     }
     std::swap(now, next);
   }
   kernel::copy(x, now);
 }
 
-Muon::Muon(const Parameters& parameters, int threads) : scratch_(threads) {
+Muon::Muon(const Parameters& parameters, int threads) : workers_(threads) {
   for (const Weight& weight : parameters.weights()) {
     if (suits(weight) && !weight.frozen()) matrices_.push_back(&weight);
   }
@@ -89,14 +93,14 @@ void Muon::step(std::span<float> gradient, std::span<float> momentum, const kern
   constexpr float step_size = 0.2F;
   const float share = (1 - settings.beta1) * settings.gradient_scale;
   std::atomic<std::size_t> next = 0;
-  run_workers(static_cast<int>(scratch_.size()), [&](int worker) {
+  run_workers(static_cast<int>(workers_.size()), [&](int worker) {
     for (std::size_t job = next++; job < matrices_.size(); job = next++) {
       const Weight& weight = *matrices_[job];
       const Matrix direction = Matrix::dense(&gradient[weight.offset], weight.rows(), weight.cols());
       const Matrix mean = Matrix::dense(&momentum[weight.offset], weight.rows(), weight.cols());
       kernel::mix(mean, settings.beta1, direction, share);
       kernel::mix(direction, share, mean, settings.beta1);
-      orthogonalise(scratch_[worker].worker, scratch_[worker].packed, direction);
+      orthogonalise(workers_[worker], direction);
 
       const float rate = settings.rate * weight.learning_share;
       const float length = step_size * std::sqrt(static_cast<float>(std::max(weight.rows(), weight.cols())));

@@ -10,8 +10,8 @@
 namespace tolk {
 
 // Keeps the singular vectors of `x`, and moves each singular value that is at least a hundredth of the
-// largest to within 0.3 of 1. `packed` is scratch.
-void orthogonalise(Worker& worker, Packed& packed, Matrix x);
+// largest to within 0.3 of 1.
+void orthogonalise(Worker& worker, Matrix x);
 
 // Muon (Jordan et al. 2024): a matrix moves along its Nesterov momentum, made orthogonal, so that it learns
 // in rare directions as fast as in common ones.
@@ -27,13 +27,8 @@ class Muon {
   void step(std::span<float> gradient, std::span<float> momentum, const kernel::AdamStep& settings);
 
  private:
-  struct Scratch {
-    Worker worker;
-    Packed packed;
-  };
-
   std::vector<const Weight*> matrices_;  // the largest first, so that the threads finish together
-  std::vector<Scratch> scratch_;
+  std::vector<Worker> workers_;
 };
 
 }  // namespace tolk
