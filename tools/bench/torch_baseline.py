@@ -15,6 +15,7 @@ from pathlib import Path
 import sacrebleu
 import sentencepiece
 import torch
+import torch._dynamo
 import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
@@ -113,9 +114,11 @@ def main() -> None:
         "tokens": 2000,
         "epochs": 1,
         "seconds": 0.0,
+        "until": 0.0,  # the BLEU at which to stop
         "threads": 2,
     }.items():
         cli.add_argument(f"--{name}", type=type(default), default=default)
+    cli.add_argument("--compile", action="store_true", help="with torch.compile, whose own time is left out")
     args = cli.parse_args()
     torch.set_num_threads(args.threads)
     torch.manual_seed(1)
@@ -152,20 +155,26 @@ def main() -> None:
     nn.init.normal_(model.embed.weight, std=args.dim**-0.5)
     optimizer = torch.optim.AdamW(model.parameters(), args.lr, (0.9, 0.98), weight_decay=0.05, fused=True)
 
+    def states_of(source: Tensor, target: Tensor) -> Tensor:
+        return model.decode(model.encode(source), source, target)
+
+    def loss_of(states: Tensor, labels: Tensor) -> Tensor:
+        return F.cross_entropy(states @ model.embed.weight.T, labels, label_smoothing=0.1)
+
+    forward = [torch.compile(part, dynamic=True) if args.compile else part for part in (states_of, loss_of)]
+    graphs = torch._dynamo.utils.counters["stats"]
+
     total, step, seen, spent, report = args.epochs * len(batches(pairs, args.tokens)), 0, 0, 0.0, {}
     for epoch in range(1, args.epochs + 1):
         for source, target in batches(pairs, args.tokens):
-            began, step = time.perf_counter(), step + 1
+            began, step, compiled = time.perf_counter(), step + 1, graphs["unique_graphs"]
             real = target[:, 1:] != PAD
-            states = model.decode(model.encode(source), source, target[:, :-1])[real]
-            F.cross_entropy(
-                states @ model.embed.weight.T, target[:, 1:][real], label_smoothing=0.1
-            ).backward()
+            forward[1](forward[0](source, target[:, :-1].contiguous())[real], target[:, 1:][real]).backward()
             nn.utils.clip_grad_norm_(model.parameters(), 1.0)
             optimizer.param_groups[0]["lr"] = args.lr * min(step / 150, 1, 2 * (1 - step / total) + 0.02)
             optimizer.step()
             optimizer.zero_grad()
-            if step > 3:
+            if step > 3 and compiled == graphs["unique_graphs"]:
                 seen, spent = seen + int(real.sum()), spent + time.perf_counter() - began
             if args.seconds and spent > args.seconds:
                 break
@@ -177,11 +186,11 @@ def main() -> None:
         }
         if args.seconds:
             break
-        if epoch % 2 == 0 or epoch == args.epochs:
-            with torch.no_grad():
-                output = greedy(model, pieces, read(f"{args.test}.en"))
-            reference = [read(f"{args.test}.de")]
-            report["greedy_bleu"] = round(sacrebleu.corpus_bleu(output, reference).score, 1)
+        with torch.no_grad():
+            output = greedy(model, pieces, read(f"{args.test}.en"))
+        report["greedy_bleu"] = round(sacrebleu.corpus_bleu(output, [read(f"{args.test}.de")]).score, 1)
+        if args.until and report["greedy_bleu"] >= args.until:
+            break
         if epoch < args.epochs:
             print(json.dumps(report), flush=True)
     print(json.dumps(report))
