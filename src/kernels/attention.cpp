@@ -194,7 +194,20 @@ void attention(AttentionArrays values, AttentionShape shape, Matrix weights) {
   }
 }
 
-// With p the weights and dp = d_out · v:  d_scores = p ⊙ (dp − p · dp)
+// From dp = d_out · v, in place:  d_scores = p ⊙ (dp − p · dp). The bias takes that, the products it scaled.
+HWY_INLINE void softmax_backward(float* d, const float* p, int keys, float scale, float* d_bias) {
+  Vector expected = all(0);
+  for (int j = 0; j < keys; j += lanes) {
+    const Vector dp = hn::IfThenElseZero(hn::FirstN(floats, keys - j), hn::LoadU(floats, d + j));
+    expected = hn::MulAdd(hn::LoadU(floats, p + j), dp, expected);
+  }
+  const float mean = sum_of(expected);
+  for (int j = 0; d_bias != nullptr && j < keys; ++j) d_bias[j] += p[j] * (d[j] - mean);
+  for (int j = 0; j < keys; j += lanes) {
+    hn::StoreU(all(scale) * hn::LoadU(floats, p + j) * (hn::LoadU(floats, d + j) - all(mean)), floats, d + j);
+  }
+}
+
 void attention_backward(Worker& worker, AttentionArrays values, AttentionShape shape, Matrix weights,
                         AttentionArrays gradients) {
   const Worker::Scope scope(worker);
@@ -211,13 +224,8 @@ void attention_backward(Worker& worker, AttentionArrays values, AttentionShape s
       const float* d_out = part(gradients.out)[i];
       add_to_rows(part(gradients.v), rows, p, d_out);
 
-      float expected = 0;
-      for (int j = 0; j < keys; ++j) expected += p[j] * d_scores[j];
-      for (int j = 0; j < keys; ++j) {
-        const float d_score = p[j] * (d_scores[j] - expected);
-        if (!values.bias.empty()) gradients.bias[i * heads + head][j] += d_score;
-        d_scores[j] = shape.scale * d_score;
-      }
+      softmax_backward(d_scores, p, keys, shape.scale,
+                       values.bias.empty() ? nullptr : gradients.bias[i * heads + head]);
       add_weighted_rows(part(gradients.q)[i], d_scores, part(values.k), rows);
       add_to_rows(part(gradients.k), rows, d_scores, part(values.q)[i]);
     }
