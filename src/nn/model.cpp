@@ -1,7 +1,5 @@
 #include "nn/model.h"
 
-#include "ops/consistency.h"
-
 namespace tolk {
 
 void PairBatch::add(std::span<const int> source_ids, std::span<const int> target_ids, int start_id) {
@@ -45,19 +43,6 @@ std::span<float> Model::log_probabilities(Context& ctx, const PairBatch& batch) 
 Loss Model::loss(Context& ctx, const PairBatch& batch, float smoothing, float scale) const {
   const Tensor hidden = start(ctx, batch.source)->advance(ctx, batch.target_input);
   return projected_loss(ctx, hidden, output_, batch.labels, smoothing, scale);
-}
-
-Loss Model::consistent_loss(Context& ctx, const PairBatch& batch, float smoothing, float consistency,
-                            float scale) const {
-  const auto twice = [](const Tokens& once) {
-    Tokens both = once;
-    for (int i = 0; i < once.sentences.count(); ++i) both.add(once[i]);
-    return both;
-  };
-  const Tokens source = twice(batch.source);
-  const Tokens target_input = twice(batch.target_input);
-  const Tensor hidden = start(ctx, source)->advance(ctx, target_input);
-  return projected_consistent_loss(ctx, hidden, output_, batch.labels, smoothing, consistency, scale);
 }
 
 }  // namespace tolk

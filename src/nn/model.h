@@ -68,10 +68,6 @@ class Model {
   // During a Recording, its backward() then adds the gradient of scale · Loss::smoothed.
   Loss loss(Context& ctx, const PairBatch& batch, float smoothing, float scale) const;
 
-  // The same by projected_consistent_loss(), which runs the batch twice.
-  Loss consistent_loss(Context& ctx, const PairBatch& batch, float smoothing, float consistency,
-                       float scale) const;
-
  private:
   Parameters parameters_;
   int max_source_tokens_;

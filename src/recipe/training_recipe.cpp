@@ -86,9 +86,7 @@ TrainingRecipe read_training_recipe(Section keys, TaskKind task, const Start& st
   training.label_smoothing =
       keys.number("label_smoothing", translating ? training.label_smoothing : 0, {0, 0.99});
   if (translating) {
-    training.consistency = keys.number("consistency", training.consistency, {0, 100});
     training.both_directions = keys.number("both_directions", training.both_directions, {0, 1});
-    training.subword_dropout = keys.number("subword_dropout", training.subword_dropout, {0, 0.9});
   }
   training.optimizer = read_optimizer(keys);
   training.schedule = read_schedule(keys, usual_rate);

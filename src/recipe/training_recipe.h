@@ -55,9 +55,7 @@ struct TrainingRecipe {
   int batch_tokens = 2000;
   int micro_batch_tokens = 512;
   double label_smoothing = 0.1;
-  double consistency = 0;
   double both_directions = 0;  // a share of the budget
-  double subword_dropout = 0;
   OptimizerRecipe optimizer;
   ScheduleRecipe schedule;
   std::vector<std::string> freeze;  // parts of the model

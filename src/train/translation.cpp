@@ -94,9 +94,7 @@ TranslationObjective::TranslationObjective(const Recipe& recipe, Vocabularies vo
       valid_(std::move(valid)),
       valid_tokens_(
           encode_pairs(valid_, vocabularies_.source, vocabularies_.target, threads).target.sentences.rows()),
-      model_(recipe.model, vocabularies_.source.size(), vocabularies_.target.size()),
-      source_dropout_(vocabularies_.source, static_cast<float>(recipe.training.subword_dropout)),
-      target_dropout_(vocabularies_.target, static_cast<float>(recipe.training.subword_dropout)) {
+      model_(recipe.model, vocabularies_.source.size(), vocabularies_.target.size()) {
   if (recipe.training.both_directions > 0 &&
       (vocabularies_.source != vocabularies_.target || !vocabularies_.source.opening().empty())) {
     throw Error(
@@ -114,8 +112,6 @@ Loss TranslationObjective::loss(Context& ctx, std::span<const int> examples, flo
   PairBatch batch;
   for (const int example : examples) add_example(ctx, example, batch);
   const auto smoothing = static_cast<float>(recipe_.training.label_smoothing);
-  const auto consistency = static_cast<float>(recipe_.training.consistency);
-  if (consistency > 0) return model_.consistent_loss(ctx, batch, smoothing, consistency, scale);
   return model_.loss(ctx, batch, smoothing, scale);
 }
 
@@ -123,14 +119,6 @@ void TranslationObjective::add_example(Context& ctx, int example, PairBatch& bat
   std::span<const int> source = train_.source[example];
   std::span<const int> target = train_.target[example];
   if (both_directions_ && ctx.random().below(2, 0) == 1) std::swap(source, target);
-  std::vector<int> finer_source;
-  std::vector<int> finer_target;
-  if (recipe_.training.subword_dropout > 0) {
-    finer_source = source_dropout_(source, ctx.random());
-    finer_target = target_dropout_(target, ctx.random());
-    if (std::ssize(finer_source) <= model_.max_source_tokens()) source = finer_source;
-    target = finer_target;
-  }
   batch.add(source, target, vocabularies_.target.start_id());
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "data/encoded.h"
-#include "data/subword_dropout.h"
 #include "recipe/recipe.h"
 #include "store/model_folder.h"
 #include "train/objective.h"
@@ -39,7 +38,6 @@ class TranslationObjective : public Objective {
   TextPairs valid_;
   int valid_tokens_;
   Model model_;
-  SubwordDropout source_dropout_, target_dropout_;
   bool both_directions_ = false;
 };
 

@@ -147,28 +147,6 @@ TEST_F(Runs, WithNoWholeCheckpointNothingIsOverwritten) {
   EXPECT_TRUE(files_in(out) == before);
 }
 
-TEST_F(Runs, ConsistencyResumesExactly) { expect_exact_resuming_with("consistency: 2"); }
-
-TEST_F(Runs, WithoutDropoutConsistencyChangesNoGradient) {
-  Batch batch(40);
-  std::iota(batch.begin(), batch.end(), 0);
-  const auto gradient_with = [&](const std::string& decoder, const std::string& consistency) {
-    const Recipe settings = recipe({"model.dropout=0", decoder, consistency});
-    const Dataset data = read_dataset(settings.data, false);
-    TranslationObjective objective(settings, learn_vocabularies(data.train, settings.vocabulary, 1),
-                                   data.train, {}, 1);
-    objective.parameters().pack(Parameters::Use::training);
-    Gradients gradients(objective, 100, 1);
-    gradients.compute(batch, Random());
-    return std::vector<float>(gradients.sum().begin(), gradients.sum().end());
-  };
-  for (const std::string decoder : {"model.decoder.dim=8", "model.decoder={type: rnn, dim: 8}"}) {
-    const std::vector<float> plain = gradient_with(decoder, "training.consistency=0");
-    const std::vector<float> consistent = gradient_with(decoder, "training.consistency=5");
-    for (std::size_t i = 0; i < plain.size(); ++i) ASSERT_NEAR(consistent[i], plain[i], 1e-5);
-  }
-}
-
 TEST_F(Runs, AFailedWriteIsAnErrorAndLosesNothing) {
   {
     const FileSizeLimit limit(1000);
@@ -223,8 +201,6 @@ TEST_F(Runs, AnotherModelOrOtherDataIsRefused) {
   EXPECT_ERROR(run({"data.valid=none"}), "other data", "data.valid");
   EXPECT_TRUE(files_in(out) == before);
 }
-
-TEST_F(Runs, SubwordDropoutResumesExactly) { expect_exact_resuming_with("subword_dropout: 0.2"); }
 
 TEST_F(Runs, AFolderOfOtherFilesIsRefused) {
   for (const std::string name : {"notes.txt", "recipe.yaml", "checkpoints/best.pt", "model/config.yaml"}) {
