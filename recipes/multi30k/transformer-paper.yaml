@@ -31,12 +31,12 @@ model:
   decoder: {type: transformer, layers: 4, dim: 128, ffn: 256, heads: 4, norm: pre}
   dropout: 0.2
 training:
-  minutes: 80 # of updates, which leaves time for validation
+  epochs: 60
   batch_tokens: 4000
   optimizer: muon
   learning_rate: 0.006
-  weight_decay: 0.25
+  weight_decay: 0.3
   both_directions: 0.4
-  validation_updates: 400
+  validation_updates: 500
   bleu_tokenizer: none
 decoding: {beam: 5}

@@ -111,8 +111,7 @@ int TranslationObjective::cost(int example) const {
 Loss TranslationObjective::loss(Context& ctx, std::span<const int> examples, float scale) const {
   PairBatch batch;
   for (const int example : examples) add_example(ctx, example, batch);
-  const auto smoothing = static_cast<float>(recipe_.training.label_smoothing);
-  return model_.loss(ctx, batch, smoothing, scale);
+  return model_.loss(ctx, batch, static_cast<float>(recipe_.training.label_smoothing), scale);
 }
 
 void TranslationObjective::add_example(Context& ctx, int example, PairBatch& batch) const {
