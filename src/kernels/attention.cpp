@@ -17,28 +17,28 @@ Matrix head_of(Matrix x, int head, int heads) {
   return x.slice_cols(head * (x.cols / heads), x.cols / heads);
 }
 
-// Heads are mostly a multiple of four vectors wide, and four at a time keep the sums independent.
-constexpr int chunk = 4 * lanes;
+// Heads are mostly a multiple of 32 columns wide, and several vectors at a time keep the sums independent.
+constexpr int chunk_vectors = std::min(4, 32 / lanes);
+constexpr int chunk = chunk_vectors * lanes;
+using Chunk = std::array<Vector, chunk_vectors>;
 
-struct FourVectors {
-  Vector a, b, c, d;
-};
-
-HWY_INLINE FourVectors load_four(const float* x) {
-  return {hn::LoadU(floats, x), hn::LoadU(floats, x + lanes), hn::LoadU(floats, x + 2 * lanes),
-          hn::LoadU(floats, x + 3 * lanes)};
+HWY_INLINE Chunk load_chunk(const float* x) {
+  Chunk loaded;
+#pragma GCC unroll 4
+  for (int v = 0; v < chunk_vectors; ++v) loaded[v] = hn::LoadU(floats, x + v * lanes);
+  return loaded;
 }
 
-HWY_INLINE void store_four(float* y, const FourVectors& v) {
-  hn::StoreU(v.a, floats, y);
-  hn::StoreU(v.b, floats, y + lanes);
-  hn::StoreU(v.c, floats, y + 2 * lanes);
-  hn::StoreU(v.d, floats, y + 3 * lanes);
+HWY_INLINE void store_chunk(float* y, const Chunk& x) {
+#pragma GCC unroll 4
+  for (int v = 0; v < chunk_vectors; ++v) hn::StoreU(x[v], floats, y + v * lanes);
 }
 
-HWY_INLINE FourVectors multiply_add(Vector factor, const FourVectors& x, const FourVectors& y) {
-  return {hn::MulAdd(factor, x.a, y.a), hn::MulAdd(factor, x.b, y.b), hn::MulAdd(factor, x.c, y.c),
-          hn::MulAdd(factor, x.d, y.d)};
+HWY_INLINE Chunk multiply_add(Vector factor, const Chunk& x, const Chunk& y) {
+  Chunk sum;
+#pragma GCC unroll 4
+  for (int v = 0; v < chunk_vectors; ++v) sum[v] = hn::MulAdd(factor, x[v], y[v]);
+  return sum;
 }
 
 // Adding up a vector's lanes is slow, and four vectors can share that work.
@@ -99,15 +99,17 @@ HWY_INLINE void add_weighted_rows(float* y, const float* weights, Matrix matrix,
   int col = 0;
   for (; col + chunk <= matrix.cols; col += chunk) {
     // Two sums, since each step must wait for the one before it.
-    FourVectors even = load_four(y + col);
-    FourVectors odd{all(0), all(0), all(0), all(0)};
+    Chunk even = load_chunk(y + col);
+    Chunk odd;
+#pragma GCC unroll 4
+    for (Vector& sum : odd) sum = all(0);
     std::size_t j = 0;
     for (; j + 2 <= rows.size(); j += 2) {
-      even = multiply_add(all(weights[j]), load_four(matrix[rows[j]] + col), even);
-      odd = multiply_add(all(weights[j + 1]), load_four(matrix[rows[j + 1]] + col), odd);
+      even = multiply_add(all(weights[j]), load_chunk(matrix[rows[j]] + col), even);
+      odd = multiply_add(all(weights[j + 1]), load_chunk(matrix[rows[j + 1]] + col), odd);
     }
-    if (j < rows.size()) even = multiply_add(all(weights[j]), load_four(matrix[rows[j]] + col), even);
-    store_four(y + col, multiply_add(all(1), odd, even));
+    if (j < rows.size()) even = multiply_add(all(weights[j]), load_chunk(matrix[rows[j]] + col), even);
+    store_chunk(y + col, multiply_add(all(1), odd, even));
   }
   for_vectors(matrix.cols - col, [=](auto at) HWY_ATTR {
     Vector sum = at.load(y + col);
@@ -122,10 +124,10 @@ HWY_INLINE void add_weighted_rows(float* y, const float* weights, Matrix matrix,
 HWY_INLINE void add_to_rows(Matrix matrix, Rows rows, const float* weights, const float* x) {
   int col = 0;
   for (; col + chunk <= matrix.cols; col += chunk) {
-    const FourVectors part = load_four(x + col);
+    const Chunk part = load_chunk(x + col);
     for (std::size_t j = 0; j < rows.size(); ++j) {
       float* y = matrix[rows[j]] + col;
-      store_four(y, multiply_add(all(weights[j]), part, load_four(y)));
+      store_chunk(y, multiply_add(all(weights[j]), part, load_chunk(y)));
     }
   }
   for_vectors(matrix.cols - col, [=](auto at) HWY_ATTR {

@@ -16,17 +16,19 @@
 HWY_BEFORE_NAMESPACE();
 namespace tolk::kernel::HWY_NAMESPACE {
 
-// A tile of the result stays in 12 registers. Its rows of x stay in the first cache, and a block of
-// panels, each `panel_width` columns of w, stays in the second.
+// A tile of the result stays in 12 registers, or 24 of AVX-512's. Its rows of x stay in the first cache, and
+// a block of panels, each `panel_width` columns of w, stays in the second.
 constexpr int tile_rows = 6;
+constexpr int tile_panels = lanes == 16 ? 2 : 1;
 constexpr int panel_width = 2 * lanes;
+constexpr int tile_width = tile_panels * panel_width;
 constexpr int block_depth = 512;
-constexpr int block_floats = 48 * 1024;
+constexpr int block_floats = tile_panels * 48 * 1024;
 
 int panels_for(int width) { return (width + panel_width - 1) / panel_width; }
 
 // A sum must wait for the one before it, so a tile of few rows spans several panels to have enough of them.
-constexpr int panels_in_tile(int rows) { return rows == 1 ? 4 : rows <= 3 ? 2 : 1; }
+constexpr int panels_in_tile(int rows) { return rows == 1 ? 4 : rows <= 3 ? 2 : tile_panels; }
 
 HWY_INLINE void store_sum(float* place, Vector sum, Finish finish) {
   if (finish.add) sum = sum + hn::LoadU(floats, place);
@@ -39,10 +41,11 @@ HWY_INLINE void multiply_tile(Matrix y, Matrix x, const float* w, Finish finish,
   std::array<std::array<Vector, vectors>, rows> sums;
 #pragma GCC unroll 8
   for (int i = 0; i < rows; ++i) {
-    hwy::Prefetch(y[i]);
 #pragma GCC unroll 8
-    for (int v = 0; v < vectors; ++v)
+    for (int v = 0; v < vectors; ++v) {
+      if (v * lanes % cache_line_floats == 0) hwy::Prefetch(y[i] + v * lanes);
       sums[i][v] = finish.bias ? hn::LoadU(floats, finish.bias + v * lanes) : all(0);
+    }
   }
   const auto add_products = [&](std::ptrdiff_t k) HWY_ATTR {
 #pragma GCC unroll 8
@@ -55,10 +58,10 @@ HWY_INLINE void multiply_tile(Matrix y, Matrix x, const float* w, Finish finish,
       }
     }
   };
-  constexpr int step = std::min(8, Lookahead::step_lines * cache_line_floats / panel_width);
+  constexpr int step = std::min(8, Lookahead::step_lines * cache_line_floats / tile_width);
   std::ptrdiff_t k = 0;
   for (; k + step <= x.cols; k += step) {
-    if constexpr (panels == 1) ahead.step();
+    if constexpr (panels == tile_panels) ahead.step();
 #pragma GCC unroll 8
     for (int next = 0; next < step; ++next) add_products(k + next);
   }
@@ -101,7 +104,7 @@ void multiply_edge(Matrix y, Matrix x, const float* panel, Finish finish, Lookah
 // All of y, for one block of the summed dimension.
 void multiply_depth_block(Matrix y, Matrix x, const float* panels, Finish finish) {
   const int depth = x.cols;
-  const int block_width = std::max(1, block_floats / depth / panel_width) * panel_width;
+  const int block_width = std::max(1, block_floats / depth / tile_width) * tile_width;
   const int strips = (y.rows + tile_rows - 1) / tile_rows;
   for (int col = 0; col < y.cols; col += block_width) {
     const int cols = std::min(block_width, y.cols - col);
