@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +17,9 @@ struct TextPair {
 };
 using TextPairs = std::vector<TextPair>;
 
+// Takes a file's pairs one by one, so that a reader need not hold them.
+using PairSink = std::function<void(TextPair)>;
+
 // Codes such as "en" or "pt-BR". Both are empty if the user named none.
 struct Languages {
   std::string source;
@@ -25,6 +29,7 @@ struct Languages {
 struct ReadOptions {
   Languages languages;
   std::string encoding;  // as for LineReader
+  bool drafts = false;   // whether translations that are marked as needing review are read too
 };
 
 // Columns of a table, counted from 1.
