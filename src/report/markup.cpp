@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "text/characters.h"
-
 namespace tolk {
 namespace {
 
@@ -21,25 +19,6 @@ bdi { white-space: pre-wrap; }
 )";
 
 }  // namespace
-
-std::string printable(std::string_view text) {
-  std::string shown;
-  for_each_character(text, [&](UChar32 code, std::string_view bytes) {
-    if (code >= 0 && code < 0x20) {
-      shown += "\xE2\x90";  // the pictures of the controls start at U+2400
-      shown += static_cast<char>(0x80 + code);
-    } else if (code == 0x7F) {
-      shown += "␡";
-    } else if (code == 0x85 || code == 0x2028 || code == 0x2029) {
-      shown += "␤";
-    } else if (code < 0 || (code >= 0x80 && code < 0xA0) || code == 0xFFFE || code == 0xFFFF) {
-      shown += "\uFFFD";
-    } else {
-      shown += bytes;
-    }
-  });
-  return shown;
-}
 
 std::string escape_markup(std::string_view text) {
   std::string escaped;

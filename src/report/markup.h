@@ -3,12 +3,10 @@
 #include <string>
 #include <string_view>
 
-// What every page and picture is made with. Users' text goes in through these functions only.
-namespace tolk {
+#include "text/unicode.h"
 
-// With a symbol such as ␛ in place of each control character, and U+FFFD in place of what is no text.
-// The result is one line, safe for a terminal and legal in XML.
-std::string printable(std::string_view text);
+// What every page and picture is made with. Users' text goes in through these and printable() only.
+namespace tolk {
 
 // Printable, and fit for the content or a quoted attribute of an HTML or SVG element.
 std::string escape_markup(std::string_view text);

@@ -30,4 +30,11 @@ bool has_line_break(std::string_view text);
 // With a space in place of each of those.
 std::string line_breaks_to_spaces(std::string_view text);
 
+// With a symbol such as ␛ in place of each control character, and U+FFFD in place of what is no text.
+// The result is one line, safe for a terminal and legal in XML.
+std::string printable(std::string_view text);
+
+// For quoting a file in a message: printable, and cut after 60 characters.
+std::string excerpt(std::string_view text);
+
 }  // namespace tolk
