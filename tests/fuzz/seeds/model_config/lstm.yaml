@@ -1,0 +1,1 @@
+../../../samples/models/format-3/lstm-int8/config.yaml

@@ -1,0 +1,1 @@
+../../../samples/models/format-2/marian/config.yaml

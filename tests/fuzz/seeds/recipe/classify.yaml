@@ -1,0 +1,2 @@
+task: classify
+data: {train: {file: a.csv, text: 1, label: topic}}

@@ -1,0 +1,3 @@
+task: pretrain
+data: {train: {file: a.txt}}
+vocabulary: {lowercase: false}

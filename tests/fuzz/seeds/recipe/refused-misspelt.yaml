@@ -1,0 +1,2 @@
+extends: base.yaml
+training: {epocs: 3}
