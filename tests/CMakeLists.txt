@@ -33,8 +33,12 @@ if(IS_DIRECTORY /dev/shm)
   set_tests_properties(models PROPERTIES ENVIRONMENT TMPDIR=/dev/shm)
 endif()
 tolk_tests(cli tolk_store tolk_models)
-target_compile_definitions(test_cli PRIVATE TOLK_PROGRAM="$<TARGET_FILE:tolk>")
-add_dependencies(test_cli tolk)
+add_library(failing_disk MODULE cli/failing_disk/failing_disk.cpp)
+target_compile_options(failing_disk PRIVATE -fno-sanitize=all)
+target_link_options(failing_disk PRIVATE -fno-sanitize=all)
+target_compile_definitions(test_cli PRIVATE TOLK_PROGRAM="$<TARGET_FILE:tolk>"
+                                            TOLK_FAILING_DISK="$<TARGET_FILE:failing_disk>")
+add_dependencies(test_cli tolk failing_disk)
 
 # The tests hold Highway to each instruction set themselves. oneDNN can be held only once in a process.
 foreach(set SSE41 AVX AVX2)

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdint>
 #include <cstdio>
 #include <system_error>
 #include <utility>
@@ -68,9 +69,13 @@ void swap_folder_in(const fs::path& staging, const fs::path& path) {
 
   // Network file systems cannot exchange. There the old folder stands aside for a moment.
   const fs::path aside = hidden_sibling(path, "old");
-  discard_path(aside);
   move_path(path, aside);
-  move_path(staging, path);
+  try {
+    move_path(staging, path);
+  } catch (const Error&) {
+    restore_folder(path);
+    throw;
+  }
   move_path(aside, staging);
 }
 
@@ -170,13 +175,21 @@ void MappedFile::forget(const void* first, std::size_t size) const {
   madvise(const_cast<char*>(bytes_.data()) + begin, end - begin, MADV_DONTNEED);
 }
 
-std::string read_file(const fs::path& path) {
+std::string read_file(const fs::path& path, std::optional<std::size_t> max_mib) {
+  const std::uintmax_t max_bytes = max_mib ? *max_mib << 20 : UINTMAX_MAX;
   File file(path, O_RDONLY);
   std::string bytes;
   std::error_code no_size;
-  if (const auto size = fs::file_size(path, no_size); !no_size) bytes.reserve(size);
+  if (const auto size = fs::file_size(path, no_size); !no_size) bytes.reserve(std::min(size, max_bytes));
   std::array<char, 1 << 16> block;
-  while (const std::size_t count = file.read(block.data(), block.size())) bytes.append(block.data(), count);
+  while (const std::size_t count = file.read(block.data(), block.size())) {
+    if (bytes.size() + count > max_bytes) {
+      throw Error(
+          "{} is larger than the limit of {} MiB for a file of its kind. Check that it is the right file",
+          path.string(), *max_mib);
+    }
+    bytes.append(block.data(), count);
+  }
   return bytes;
 }
 
@@ -210,19 +223,27 @@ void write_file_atomically(const fs::path& path, std::string_view bytes) {
 void replace_folder(const fs::path& path, const std::function<void(const fs::path& staging)>& fill) {
   const fs::path folder = resolve_links(path);
   const fs::path staging = hidden_sibling(folder, "partial");
+  restore_folder(folder);
   discard_path(staging);
   std::error_code error;
   if (!fs::create_directories(staging, error)) fail_on_file("make", staging, error ? error.value() : EEXIST);
   try {
     fill(staging);
     sync_folder(staging);
+    swap_folder_in(staging, folder);
+    sync_folder(folder.parent_path());
   } catch (...) {
     discard_path(staging);
     throw;
   }
-  swap_folder_in(staging, folder);
-  sync_folder(folder.parent_path());
   discard_path(staging);
+}
+
+void restore_folder(const fs::path& path) {
+  const fs::path folder = resolve_links(path);
+  const fs::path aside = hidden_sibling(folder, "old");
+  if (fs::exists(aside) && !fs::exists(folder)) move_path(aside, folder);
+  discard_path(aside);
 }
 
 }  // namespace tolk

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -52,7 +53,8 @@ class File {
   std::string name_;
 };
 
-std::string read_file(const std::filesystem::path& path);
+// A file of more than `max_mib` MiB is an Error, as soon as that much has been read.
+std::string read_file(const std::filesystem::path& path, std::optional<std::size_t> max_mib = {});
 
 // A file's bytes, read from the disk as they are touched and shared with other processes. The file may be
 // replaced or removed meanwhile, but not written over.
@@ -106,5 +108,9 @@ void write_file_atomically(const std::filesystem::path& path, std::string_view b
 // moment leaves the whole old folder or the whole new one. `fill` should write with the functions above.
 void replace_folder(const std::filesystem::path& path,
                     const std::function<void(const std::filesystem::path& staging)>& fill);
+
+// A network file system cannot exchange two folders in one step, so there a kill may leave the old one
+// standing aside. This puts it back. No other process may be replacing `path` meanwhile.
+void restore_folder(const std::filesystem::path& path);
 
 }  // namespace tolk

@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/suggest.h"
 #include "base/yaml.h"
 
@@ -18,6 +19,7 @@ namespace {
 using yaml::Node;
 using Kind = Node::Kind;
 
+constexpr std::size_t max_yaml_mib = 1;
 constexpr std::size_t longest_key = 256;  // which bounds how deep an assignment nests
 
 std::string dotted(const std::string& path, std::string_view key) {
@@ -173,6 +175,10 @@ struct Section::Tree {
 };
 
 Section::Section(const std::shared_ptr<Tree>& tree) : Section(tree, &tree->reading) {}
+
+Section Section::read(const std::filesystem::path& file) {
+  return parse(read_file(file, max_yaml_mib), file.string());
+}
 
 Section Section::parse(std::string_view yaml, const std::string& name) {
   Node root = yaml::parse_file(yaml, name);

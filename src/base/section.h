@@ -22,6 +22,8 @@ struct Range {
 // nobody read, and write itself out again with every default filled in. Copies share one tree.
 class Section {
  public:
+  // Refuses a file that is too large to be a recipe or a model's settings.
+  static Section read(const std::filesystem::path& file);
   // `name` stands for the file in messages.
   static Section parse(std::string_view yaml, const std::string& name);
 

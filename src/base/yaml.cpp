@@ -17,12 +17,20 @@ namespace tolk::yaml {
 namespace {
 
 constexpr std::size_t max_nesting = 32;
+constexpr std::size_t max_keys = 1000;  // of one mapping, which is searched from its start
+constexpr std::size_t max_key_bytes = 1024;
 constexpr std::size_t max_tree_bytes = std::size_t{32} << 20;
 
 std::size_t bytes_in(const Node& node) {
   std::size_t bytes = sizeof(Node) + node.text.size() + node.key.size() + 2 * node.place.size();
   for (const Node& child : node.children) bytes += bytes_in(child);
   return bytes;
+}
+
+std::size_t nesting_of(const Node& node) {
+  std::size_t levels = 0;
+  for (const Node& child : node.children) levels = std::max(levels, 1 + nesting_of(child));
+  return levels;
 }
 
 // Builds the tree from the parser's events. yaml-cpp's own tree would hide what must be refused.
@@ -52,7 +60,9 @@ class TreeBuilder : public YAML::EventHandler {
   void OnDocumentEnd() override {}
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    add(make(Node::Kind::empty, mark), anchor);
+    Node node = make(Node::Kind::empty, mark);
+    spend(node);
+    add(std::move(node), anchor);
   }
 
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
@@ -68,9 +78,10 @@ class TreeBuilder : public YAML::EventHandler {
     if (found == anchors_.end()) {
       throw Error("{}: this alias lies inside the value that it names. Write the value out.", place(mark));
     }
-    spend(found->second);
     Node node = found->second;
     node.place = place(mark);
+    check_nesting(node, nesting_of(node));
+    spend(node);
     add(std::move(node), YAML::NullAnchor);
   }
 
@@ -103,10 +114,14 @@ class TreeBuilder : public YAML::EventHandler {
     }
   }
 
-  void open(Node node, YAML::anchor_t anchor) {
-    if (open_.size() == max_nesting) {
+  void check_nesting(const Node& node, std::size_t levels) const {
+    if (open_.size() + levels > max_nesting) {
       throw Error("{}: values are nested over {} deep. Check the brackets.", node.place, max_nesting);
     }
+  }
+
+  void open(Node node, YAML::anchor_t anchor) {
+    check_nesting(node, 1);
     spend(node);
     open_.emplace_back(std::move(node), anchor);
   }
@@ -124,7 +139,12 @@ class TreeBuilder : public YAML::EventHandler {
     std::set<std::string> seen;
     for (std::size_t i = 0; i + 1 < items.size(); i += 2) {
       const Node& key = items[i];
-      if (key.kind != Node::Kind::scalar) throw Error("{}: a key must be a plain word.", key.place);
+      if (key.kind != Node::Kind::scalar || key.text.size() > max_key_bytes) {
+        throw Error("{}: a key must be a plain word.", key.place);
+      }
+      if (values.size() == max_keys) {
+        throw Error("{}: this mapping has over {} keys. Make it smaller.", key.place, max_keys);
+      }
       if (!seen.insert(key.text).second) {
         throw Error("{}: the key {} is given twice. Keep one of them.", key.place, key.text);
       }
@@ -136,7 +156,10 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   void add(Node node, YAML::anchor_t anchor) {
-    if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
+    if (anchor != YAML::NullAnchor) {
+      spend(node);
+      anchors_[anchor] = node;
+    }
     if (open_.empty()) {
       root_ = std::move(node);
     } else {

@@ -146,7 +146,7 @@ std::string their_activation(const std::string& ours) {
 }
 
 int read_vocabulary_size(const Settings& config, const std::string& key, int fallback) {
-  return config.integer(key, fallback, {1, 2'000'000});
+  return config.integer(key, fallback, {1, 1'000'000});
 }
 
 void require_even_heads(const Settings& config, const std::string& heads_key, int heads, int dim) {

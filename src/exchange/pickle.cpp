@@ -282,6 +282,8 @@ std::vector<Pickle::Value*> Pickle::pop_to_mark() {
 
 std::string Pickle::bytes(std::uint64_t count) {
   if (count > max_pickle_text) damaged(fmt::format("its pickle has a text of {} bytes", count));
+  bytes_read_ += count;
+  if (bytes_read_ > max_pickle_bytes) damaged("its table of tensors has no end");
   std::string result(count, '\0');
   if (!input_.read(result.data(), static_cast<std::streamsize>(count))) damaged("it is cut short");
   return result;

@@ -10,6 +10,8 @@
 
 namespace tolk {
 
+inline constexpr std::uint64_t max_pickle_bytes = 32 << 20;
+
 // A Python pickle, read as data. Nothing is called: a call is only noted, with its arguments. A pickle that
 // names anything but what PyTorch needs for a table of tensors is refused.
 class Pickle {
@@ -51,6 +53,7 @@ class Pickle {
 
   std::istream& input_;
   std::string file_;
+  std::uint64_t bytes_read_ = 0;
   std::deque<Value> values_;  // They may refer to each other in a circle, so none owns another.
   std::vector<Value*> stack_;
   std::vector<std::size_t> marks_;

@@ -5,27 +5,16 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
-#include "base/files.h"
+#include "store/json.h"
 
 namespace tolk {
 
 Settings::Settings() : values_(std::make_shared<nlohmann::json>(nlohmann::json::object())) {}
 
 Settings Settings::read(const std::filesystem::path& path) {
-  constexpr int max_depth = 32;  // Comparing and printing values recurse.
-  const auto limit_depth = [&](int depth, nlohmann::json::parse_event_t, const nlohmann::json&) {
-    if (depth > max_depth) throw Error("{} is nested too deeply to be a model's settings", path.string());
-    return true;
-  };
   Settings settings;
   settings.place_ = path.string() + ": ";
-  try {
-    *settings.values_ = nlohmann::json::parse(read_file(path), limit_depth);
-  } catch (const nlohmann::json::exception& error) {
-    const std::string_view cause = error.what();
-    throw Error("{} is not valid JSON: {}. Replace it with a good copy.", path.string(),
-                cause.substr(cause.find(' ') + 1));
-  }
+  *settings.values_ = parse_model_json(read_model_file(path), path.string());
   if (!settings.values_->is_structured())
     throw Error("{} holds no settings. Replace it with a good copy.", path.string());
   return settings;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <climits>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -88,6 +89,10 @@ TensorTable open_safetensors_table(const std::filesystem::path& path) {
   const auto reader = std::make_shared<SafetensorsReader>(path);
   TensorTable table;
   for (const auto& [name, entry] : reader->entries()) {
+    // Memory is taken for the shape before the tensor is read. No type has fewer bits than one.
+    if (element_count(entry.shape) / CHAR_BIT > entry.end - entry.begin) {
+      throw damaged_file(path, fmt::format("the size of '{}' disagrees with its shape", name));
+    }
     table[name] = {path.string(), name, entry.type, entry.shape,
                    [reader, stored = &entry] { return reader->bytes(*stored); }};
   }

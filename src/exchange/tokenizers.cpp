@@ -3,15 +3,16 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/files.h"
 #include "exchange/unigram_file.h"
 #include "formats/lines.h"
+#include "store/json.h"
 
 namespace tolk {
 namespace {
 
 constexpr const char* tokenizer_config_file = "tokenizer_config.json";
 constexpr const char* fast_tokenizer_file = "tokenizer.json";
+constexpr int max_sentinels = 1000;  // T5 has 100
 
 std::string sentinel_name(int index) { return fmt::format("<extra_id_{}>", index); }
 
@@ -107,10 +108,25 @@ std::vector<std::string> read_wordpiece_list(const ModelSource& source, const Se
     model.require("max_input_chars_per_word", "100");
     return pieces_by_id(model.section("vocab"), size);
   }
-  std::vector<std::string> pieces = read_lines(source.require("vocab.txt"));
-  for (std::string& piece : pieces) piece.erase(piece.find_last_not_of(" \t") + 1);
-  while (!pieces.empty() && pieces.back().empty()) pieces.pop_back();
-  fill_to_size(pieces, size, source.name);
+  std::vector<std::string> pieces(size);
+  LineReader lines(source.require("vocab.txt"));
+  std::size_t bytes = 0;
+  while (std::optional<std::string> piece = lines.next()) {
+    bytes += piece->size() + 1;
+    if (bytes > max_model_file_mib << 20) {
+      throw Error("{} is larger than the limit of {} MiB. Replace it with a good copy.", lines.name(),
+                  max_model_file_mib);
+    }
+    piece->erase(piece->find_last_not_of(" \t") + 1);
+    if (piece->empty()) continue;
+    if (lines.line_number() > pieces.size()) {
+      throw Error(
+          "{} has a piece in line {}, but vocab_size in config.json is {}. Use the files that were saved "
+          "together.",
+          lines.name(), lines.line_number(), size);
+    }
+    pieces[lines.line_number() - 1] = *piece;
+  }
   return pieces;
 }
 
@@ -166,12 +182,12 @@ ImportedPieces read_t5_tokenizer(const ModelSource& source, int size) {
   const TokenizerSettings settings(source, "T5Tokenizer");
   settings.config.require("add_prefix_space", "true");
   settings.config.require("add_eos_token", "true");
-  const int sentinels = settings.config.integer("extra_ids", 100, {0, static_cast<double>(size)});
+  const int sentinels = settings.config.integer("extra_ids", 100, {0, std::min<double>(size, max_sentinels)});
 
   // transformers 5 saves tokenizer.json alone.
   const bool converted = !source.find("spiece.model") && settings.fast.has("model");
   ImportedPieces result{.model = converted ? sentencepiece_file_of(settings.fast)
-                                           : read_file(source.require("spiece.model"))};
+                                           : read_model_file(source.require("spiece.model"))};
   result.pieces = list_sentencepieces(result.model, source.name + "/spiece.model");
   for (int index = sentinels - 1; index >= 0; --index) {
     // Some files hold them already.
@@ -188,7 +204,7 @@ ImportedPieces read_t5_tokenizer(const ModelSource& source, int size) {
 MarianTokenizer read_marian_tokenizer(const ModelSource& source, int source_size, int target_size) {
   const TokenizerSettings settings(source, "MarianTokenizer");
   const auto side = [&](const char* cutter, const char* table, int size) {
-    ImportedPieces pieces{.model = read_file(source.require(cutter)),
+    ImportedPieces pieces{.model = read_model_file(source.require(cutter)),
                           .pieces = pieces_by_id(Settings::read(source.require(table)), size),
                           .language_tags = true};
     read_sentencepiece_marks(pieces, settings);

@@ -91,8 +91,10 @@ StorageView view_in(const Pickle& pickle, const Pickle::Value* value) {
 }
 
 StorageViews views_in(const Pickle& pickle) {
+  constexpr std::size_t max_tensors = 50'000;
   StorageViews views;
   const std::vector<Pickle::Value*>& items = pickle.expect(pickle.root(), PickleKind::dictionary).items;
+  if (items.size() > 2 * max_tensors) pickle.damaged(fmt::format("it has over {} tensors", max_tensors));
   for (std::size_t i = 0; i < items.size(); i += 2) {
     const std::string& name = pickle.expect(*items[i], PickleKind::text).text;
     views[name] = view_in(pickle, items[i + 1]);
@@ -122,13 +124,32 @@ std::string gather_view(const StorageView& view, const std::string& storage) {
   return bytes;
 }
 
-TensorTable table_of(const std::string& file, const StorageViews& views, const StorageReader& read) {
+// PyTorch compresses nothing, and tied weights make a few views of one storage. A file that unfolds to more
+// than that could use up the memory.
+void check_unfolded_size(const std::string& file, const StorageViews& views) {
+  constexpr std::uint64_t max_growth = 8;
+  const std::uint64_t file_bytes = std::filesystem::file_size(file);
+  std::uint64_t total = 0;
+  for (const auto& [name, view] : views) {
+    if (view.storage.bytes() > file_bytes) {
+      throw damaged_file(file, fmt::format("'{}' claims more bytes than the whole file has", name));
+    }
+    total += element_count(view.shape) * view.storage.type->size;
+    if (total > max_growth * file_bytes) {
+      throw damaged_file(file, fmt::format("its tensors claim over {} times its size", max_growth));
+    }
+  }
+}
+
+TensorTable table_of(const std::string& file, const StorageViews& views, StorageReader reader) {
+  check_unfolded_size(file, views);
+  const auto read = std::make_shared<StorageReader>(std::move(reader));  // one for all tensors
   // All tensors may share one storage, so the last is kept.
   const auto last = std::make_shared<std::map<std::string, std::string>>();
   const auto bytes_of = [=](const StorageView& view) {
     if (!last->contains(view.storage.key)) {
       last->clear();
-      last->emplace(view.storage.key, read(view.storage));
+      last->emplace(view.storage.key, (*read)(view.storage));
     }
     const std::string& storage = last->begin()->second;
     if (storage.size() != view.storage.bytes()) throw damaged_file(file, "a storage has the wrong size");
@@ -179,7 +200,6 @@ class TorchArchive {
 };
 
 TensorTable open_zipped_table(const std::string& file) {
-  constexpr std::uint64_t max_pickle_bytes = 100'000'000;
   const auto archive = std::make_shared<TorchArchive>(file);
   if (archive->has("byteorder") && archive->read("byteorder", max_pickle_bytes) != "little") {
     throw Error("{} was saved on a big-endian machine. Save its weights as safetensors and import those.",

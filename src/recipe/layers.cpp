@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/files.h"
 #include "recipe/data_recipe.h"
 
 namespace tolk {
@@ -36,7 +35,7 @@ Section lay_over(const Section& base, const Section& top, const std::string& def
 
 // `chain` ends with the file to read; each of the others extends the next.
 Section file_keys(std::vector<std::filesystem::path> chain, const std::string& default_type) {
-  Section keys = Section::parse(read_file(chain.back()), chain.back().string());
+  Section keys = Section::read(chain.back());
   if (!keys.has("extends")) return keys;
 
   const std::filesystem::path base = keys.path("extends");

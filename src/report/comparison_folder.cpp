@@ -41,8 +41,7 @@ void ComparisonFolder::check(const std::filesystem::path& path) {
   const std::filesystem::path record = path / comparison_record;
   const bool recorded = std::filesystem::is_regular_file(record);
   // A user's recipe may well have the record's name, but not its key.
-  const int format =
-      recorded ? Section::parse(read_file(record), record.string()).integer("comparison_format", 0) : 0;
+  const int format = recorded ? Section::read(record).integer("comparison_format", 0) : 0;
   if (format > comparison_format) {
     throw Error("{} has format {}, and this tolk knows only {}. Update tolk, or choose another --out.",
                 record.string(), format, comparison_format);

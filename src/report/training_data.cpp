@@ -23,7 +23,7 @@ std::string data_keys_of(const Recipe& recipe) {
 bool trained_on_other_data(const std::filesystem::path& run, const DataFacts& data) {
   const std::filesystem::path record = run / "checkpoints" / "run.yaml";
   if (!std::filesystem::exists(record) || std::filesystem::is_empty(record)) return false;
-  return Section::parse(read_file(record), record.string()).text("train_sha256", data.hash) != data.hash;
+  return Section::read(record).text("train_sha256", data.hash) != data.hash;
 }
 
 // Case, spacing and punctuation do not make a sentence new.

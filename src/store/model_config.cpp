@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 #include <yaml-cpp/yaml.h>
 
-#include "base/files.h"
-
 namespace tolk {
 namespace {
 
@@ -59,7 +57,7 @@ std::string config_text(const EncoderConfig& config) {
 }
 
 ConfigFile::ConfigFile(const std::filesystem::path& file)
-    : keys_(migrated_config(Section::parse(read_file(file), file.string()))),
+    : keys_(migrated_config(Section::read(file))),
       format_(read_model_format(keys_)),
       is_encoder_(keys_.choice("kind", {"translation", "encoder"}, 0) == 1) {}
 

@@ -1,5 +1,7 @@
 #include "store/model_folder.h"
 
+#include <new>
+
 #include "base/error.h"
 #include "base/files.h"
 
@@ -16,7 +18,16 @@ template <class Network, class... Arguments>
 std::unique_ptr<Network> read_network(const fs::path& folder, const std::optional<Running>& running,
                                       const Arguments&... arguments) {
   const SafetensorsReader weights(folder / weights_file);
-  auto network = std::make_unique<Network>(arguments...);
+  std::unique_ptr<Network> network;
+  try {
+    network = std::make_unique<Network>(arguments...);
+  } catch (const std::bad_alloc&) {
+    throw Error(
+        "{} describes a model that is too large for the memory. If {}, of {} bytes, cannot hold such a "
+        "model, use "
+        "the weights and the settings that were saved together.",
+        (folder / config_file).string(), weights_file, fs::file_size(folder / weights_file));
+  }
   load_weights(weights, network->parameters(), running);
   return network;
 }

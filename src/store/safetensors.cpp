@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "kernels/elementwise.h"
+#include "store/json.h"
 #include "tensor/buffer.h"
 
 namespace tolk {
@@ -19,7 +20,6 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "safetensors files are little-endian");
 
 using HeaderLength = std::uint64_t;
-constexpr HeaderLength max_header_bytes = 100'000'000;  // the format's own limit
 constexpr const char* metadata_key = "__metadata__";
 
 std::uint64_t stored_bytes(const Matrix& matrix) { return sizeof(float) * matrix.rows * matrix.cols; }
@@ -80,7 +80,10 @@ SafetensorsReader::SafetensorsReader(std::filesystem::path path)
   if (file_->bytes().size() < sizeof length) damaged("it is cut short");
   std::memcpy(&length, file_->bytes().data(), sizeof length);
   const std::string_view rest = file_->bytes().substr(sizeof length);
-  if (length > max_header_bytes) damaged("it does not start like a safetensors file");
+  if (length > max_model_file_mib << 20) {
+    damaged(fmt::format("it does not start like a safetensors file, whose header has at most {} MiB",
+                        max_model_file_mib));
+  }
   if (length > rest.size()) damaged("it is cut short inside its header");
   data_ = rest.substr(length);
   parse_header(rest.substr(0, length));
@@ -88,7 +91,7 @@ SafetensorsReader::SafetensorsReader(std::filesystem::path path)
 }
 
 void SafetensorsReader::parse_header(std::string_view header) {
-  const nlohmann::json json = nlohmann::json::parse(header, nullptr, /*allow_exceptions=*/false);
+  const nlohmann::json json = parse_model_json(header, "the header of " + path_.string());
   if (!json.is_object()) damaged("its header is not a JSON object");
   for (const auto& item : json.items()) {
     try {

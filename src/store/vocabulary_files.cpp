@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "store/json.h"
 
 namespace tolk {
 namespace {
@@ -69,15 +70,16 @@ Vocabulary parse_piece_table(const fs::path& stem, const nlohmann::json& table) 
   const auto type = table.at("type").get<std::string>();
   if (type == "wordpiece") return {read(WordPieces()), name};
   if (type != "sentencepiece") throw Error("{} has the unknown type '{}'. Use a newer tolk", name, type);
-  return {read(ImportedPieces{.model = read_file(sentencepiece_file(stem))}),
+  return {read(ImportedPieces{.model = read_model_file(sentencepiece_file(stem))}),
           sentencepiece_file(stem).string()};
 }
 
 Vocabulary read_stored_vocabulary(const fs::path& stem) {
   const fs::path table = piece_table_file(stem);
-  if (!fs::exists(table)) return {read_file(sentencepiece_file(stem)), sentencepiece_file(stem).string()};
+  if (!fs::exists(table))
+    return {read_model_file(sentencepiece_file(stem)), sentencepiece_file(stem).string()};
   try {
-    return parse_piece_table(stem, nlohmann::json::parse(read_file(table)));
+    return parse_piece_table(stem, parse_model_json(read_model_file(table), table.string()));
   } catch (const nlohmann::json::exception& error) {
     throw Error("{} is damaged ({}). Copy or import the model again", table.string(), error.what());
   }
@@ -90,6 +92,11 @@ bool has_stored_vocabulary(const fs::path& stem) {
 }  // namespace
 
 void save_vocabularies(const fs::path& folder, const Vocabularies& vocabularies) {
+  // What an interrupted call left would be loaded in place of these.
+  for (const char* stem : {only_vocabulary, source_vocabulary, target_vocabulary}) {
+    fs::remove(sentencepiece_file(folder / stem));
+    fs::remove(piece_table_file(folder / stem));
+  }
   if (vocabularies.source == vocabularies.target) return save_vocabulary(folder, vocabularies.source);
   write_vocabulary(folder / source_vocabulary, vocabularies.source);
   write_vocabulary(folder / target_vocabulary, vocabularies.target);

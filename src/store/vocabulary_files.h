@@ -18,7 +18,7 @@ struct Vocabularies {
   bool shared() const { return source.has_same_ids(target); }
 };
 
-// The folder must exist.
+// The folder must exist. Any vocabularies that it had are replaced.
 void save_vocabularies(const std::filesystem::path& folder, const Vocabularies& vocabularies);
 Vocabularies load_vocabularies(const std::filesystem::path& folder);
 

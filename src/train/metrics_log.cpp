@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/error.h"
+
 namespace tolk {
 
 MetricsLog::MetricsLog(const std::filesystem::path& path, std::int64_t bytes)
@@ -18,7 +20,14 @@ void MetricsLog::add(std::string_view event, const Fields& fields) {
   for (const auto& field : fields)
     std::visit([&](const auto& value) { object[field.first] = value; }, field.second);
   const std::string line = object.dump() + "\n";
-  file_.write(line);
+  try {
+    file_.write(line);
+  } catch (const Error&) {
+    // Half a line is no JSON.
+    std::error_code ignored;
+    std::filesystem::resize_file(file_.name(), bytes_, ignored);
+    throw;
+  }
   bytes_ += static_cast<std::int64_t>(line.size());
 }
 

@@ -47,6 +47,7 @@ RunFolder::Lock::~Lock() {
 RunFolder::RunFolder(std::filesystem::path path) : lock_(std::move(path)) {
   if (started()) {
     read_record();
+    restore_folder(model());
   } else if (!std::filesystem::exists(record())) {
     refuse_foreign_files();
   }
@@ -86,7 +87,7 @@ void RunFolder::write_recipe(const std::string& recipe_yaml) const {
 }
 
 DataHashes RunFolder::read_record() const {
-  Section keys = Section::parse(read_file(record()), record().string());
+  Section keys = Section::read(record());
   check_run_format(keys.integer("format", run_format, {.min = 1}), record());
   DataHashes data{keys.text("train_sha256", ""), keys.text("valid_sha256", "")};
   keys.refuse_unread();

@@ -86,6 +86,18 @@ TEST(Section, BoundsAliasesAndNesting) {
   std::string bomb = "a0: &a0 [x, x]\n";
   for (int i = 1; i < 60; ++i) bomb += fmt::format("a{0}: &a{0} [*a{1}, *a{1}]\n", i, i - 1);
   EXPECT_ERROR(keys_of(bomb), "aliases", "MB");
+
+  std::string chain = "a0: &a0 [x]\n";
+  for (int i = 1; i < 40; ++i) chain += fmt::format("a{0}: &a{0} [*a{1}]\n", i, i - 1);
+  EXPECT_ERROR(keys_of(chain), "a.yaml:32", "nested");
+}
+
+TEST(Section, BoundsKeysAndFiles) {
+  std::string keys;
+  for (int i = 0; i < 1000; ++i) keys += fmt::format("k{}: 1\n", i);
+  EXPECT_EQ(keys_of(keys).keys().size(), 1000);
+  EXPECT_ERROR(keys_of(keys + "more: 1\n"), "a.yaml:1001", "1000 keys");
+  EXPECT_ERROR(Section::read("/dev/zero"), "/dev/zero", "1 MiB");
 }
 
 TEST(Section, OverlaysKeyByKeyUnlessReplaced) {

@@ -6,9 +6,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstring>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
@@ -29,18 +31,27 @@ int open_to_write(const std::filesystem::path& path) {
 }
 
 // `streams` become the program's standard input, output and error, and are closed here.
-pid_t spawn(std::vector<std::string> arguments, std::array<int, 3> streams,
-            const std::filesystem::path& folder = {}) {
+pid_t spawn(std::vector<std::string> arguments, std::array<int, 3> streams, const Launch& launch = {}) {
   arguments.insert(arguments.begin(), TOLK_PROGRAM);
   std::vector<char*> words(arguments.size() + 1);
   for (std::size_t i = 0; i < arguments.size(); ++i) words[i] = arguments[i].data();
+  // The loader takes the last LD_PRELOAD and getenv() the first of a name, so none may stand twice.
+  std::vector<std::string> added = launch.environment;
+  std::vector<char*> environment;
+  for (std::string& variable : added) environment.push_back(variable.data());
+  for (char** own = environ; *own != nullptr; ++own) {
+    const std::string_view name(*own, std::strcspn(*own, "=") + 1);
+    const auto replaces = [&](const std::string& variable) { return variable.starts_with(name); };
+    if (std::ranges::none_of(added, replaces)) environment.push_back(*own);
+  }
+  environment.push_back(nullptr);
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (int i = 0; i < 3; ++i) posix_spawn_file_actions_adddup2(&actions, streams[i], i);
-  if (!folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
+  if (!launch.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, launch.folder.c_str());
   pid_t pid = 0;
-  const int error = posix_spawn(&pid, TOLK_PROGRAM, &actions, nullptr, words.data(), environ);
+  const int error = posix_spawn(&pid, TOLK_PROGRAM, &actions, nullptr, words.data(), environment.data());
   posix_spawn_file_actions_destroy(&actions);
   for (const int stream : streams) close(stream);
   if (error != 0) throw std::system_error(error, std::generic_category(), TOLK_PROGRAM);
@@ -60,8 +71,7 @@ Outcome run_tolk(const std::vector<std::string>& arguments, const Launch& launch
   const int input = checked(open(files.write("in", launch.input).c_str(), O_RDONLY | O_CLOEXEC), "open");
   const std::filesystem::path out = files.write("out", "");
   const int output = open_to_write(launch.output.empty() ? out : launch.output);
-  const int status =
-      exit_status(spawn(arguments, {input, output, open_to_write(files / "err")}, launch.folder));
+  const int status = exit_status(spawn(arguments, {input, output, open_to_write(files / "err")}, launch));
   return {status, read_bytes(out), read_bytes(files / "err")};
 }
 

@@ -21,6 +21,7 @@ struct Launch {
   std::string input;             // all of standard input
   std::filesystem::path folder;  // the working directory, if not the test's own
   std::filesystem::path output;  // where standard output goes in place of Outcome::out, such as /dev/full
+  std::vector<std::string> environment;  // NAME=VALUE, which win over the test's own
 };
 
 // Runs the program to its end: run_tolk({"translate", model}, {.input = "A dog.\n"}).

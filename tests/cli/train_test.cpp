@@ -2,10 +2,14 @@
 #include <gtest/gtest.h>
 
 #include <csignal>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "base/threads.h"
+#include "models/architectures.h"
 #include "program.h"
+#include "store/model_folder.h"
 #include "support/errors.h"
 
 namespace tolk {
@@ -71,6 +75,9 @@ TEST_F(TrainCommand, LearnsAClassExercise) {
   EXPECT_EQ(run_tolk({"translate", folder / "runs/zoo-tiny"}, {.input = english}).out, german);
   EXPECT_EQ(read_bytes(folder / "runs/zoo-tiny/test/translation.txt"), german);
 
+  const int pieces = load_model(folder / "runs/zoo-tiny", architectures()).vocabularies.target.size();
+  EXPECT_TRUE(mentions(trained.err, {fmt::format("only {} pieces, not the 8000", pieces)}));
+
   const nlohmann::json end = events("runs/zoo-tiny").back();
   EXPECT_EQ(end["event"], "end");
   EXPECT_EQ(end["updates"], 200);
@@ -113,6 +120,47 @@ TEST_F(TrainCommand, SignalsAndKillsLoseNothing) {
   EXPECT_TRUE(read_bytes(folder / "broken/model/model.safetensors") ==
               read_bytes(folder / "whole/model/model.safetensors"));
   EXPECT_EQ(events("broken").size(), events("whole").size());
+}
+
+TEST_F(TrainCommand, ASecondOneOnALiveRunIsRefused) {
+  const std::vector<std::string> endless = {"training.updates=100000000", "training.log_updates=1"};
+  RunningTolk first(command("run", endless));
+  RunningTolk::await_file(folder / "run/metrics.jsonl", "\"update\":1,");
+  std::filesystem::create_directory_symlink(folder / "run", folder / "link");
+  for (const std::string out : {"run", "link"}) {
+    const Outcome second = run_tolk(command(out, endless));
+    EXPECT_EQ(second.status, 1);
+    EXPECT_TRUE(mentions(second.err, {"another process is training", out}));
+  }
+  first.send_signal(SIGTERM);
+  EXPECT_TRUE(mentions(first.finish().err, {"same command again"}));
+  int update = 0;
+  for (const nlohmann::json& event : events("run")) EXPECT_EQ(event["update"], ++update);
+}
+
+TEST_F(TrainCommand, TakesTheThreadsThatItMayUseUnlessTold) {
+  std::vector<std::string> words = {"train", recipe,           "--set", "training.updates=1",
+                                    "--set", "data.test=none", "--out", folder / "a"};
+  ASSERT_EQ(run_tolk(words).status, 0);
+  EXPECT_EQ(events("a").back()["threads"], available_threads());
+  words.back() = folder / "b";
+  words.insert(words.end(), {"--threads", std::to_string(available_threads() + 1)});
+  ASSERT_EQ(run_tolk(words).status, 0);
+  EXPECT_EQ(events("b").back()["threads"], available_threads() + 1);
+}
+
+TEST_F(TrainCommand, ValuesThatCannotWorkAreRefusedBeforeTheCorpusIsRead) {
+  for (const auto& [assignment, parts] : std::map<std::string, std::vector<std::string>>{
+           {"model.encoder={dim: 100, heads: 8}", {"model.encoder.dim", "100", "model.encoder.heads", "8"}},
+           {"model.decoder.layers=0", {"model.decoder.layers", "0"}},
+           {"training.batch_tokens=many", {"training.batch_tokens", "many"}},
+           {"model.encoder.cell=lstm", {"unknown key model.encoder.cell"}},
+           {"training={seed: 1, seed: 2}", {"seed is given twice"}}}) {
+    const Outcome outcome = run_tolk(command("run", {assignment, "data.dir=/nowhere"}));
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_TRUE(mentions(outcome.err, parts));
+    EXPECT_TRUE(mentions(outcome.err, {"--set " + assignment}));
+  }
 }
 
 TEST_F(TrainCommand, BadInputLeavesNoRunFolder) {

@@ -2,6 +2,7 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 #include <unistd.h>
+#include <zip.h>
 
 #include <atomic>
 #include <mutex>
@@ -90,6 +91,38 @@ TEST(TorchFile, KeepsItsViewsInsideTheirStorage) {
   const std::size_t offset = file.find("QK\0"s);  // the first storage, and the offset in it
   file.at(offset + 2) = 1;
   EXPECT_ERROR(open_torch_table(folder.write("file", file)), "position_ids", "outside its storage");
+}
+
+// A zipped table of `tensors` views, each of the whole of one storage of zeros.
+fs::path write_torch_archive(const fs::path& path, int tensors, std::int32_t floats, bool compressed) {
+  const std::string count = "J" + std::string(reinterpret_cast<const char*>(&floats), sizeof floats);
+  std::string pickle = "\x80\2}(";
+  for (int tensor = 0; tensor < tensors; ++tensor) {
+    pickle += fmt::format("U\2{:02}ctorch._utils\n_rebuild_tensor_v2\n", tensor) +
+              "((U\7storagectorch\nFloatStorage\nU\1kN" + count + "tQK\0"s + count + "\x85K\1\x85tR";
+  }
+  pickle += "u.";
+  const std::string zeros(sizeof(float) * floats, '\0');
+  zip_t* zip = zip_open(path.c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr);
+  const auto add = [&](const char* name, const std::string& bytes) {
+    const zip_int64_t index =
+        zip_file_add(zip, name, zip_source_buffer(zip, bytes.data(), bytes.size(), 0), 0);
+    zip_set_file_compression(zip, index, compressed ? ZIP_CM_DEFLATE : ZIP_CM_STORE, 0);
+  };
+  add("x/data.pkl", pickle);
+  add("x/data/k", zeros);
+  zip_close(zip);
+  return path;
+}
+
+TEST(TorchFile, MayNotUnfoldToManyTimesItsSize) {
+  const TemporaryFolder folder;
+  EXPECT_EQ(open_torch_table(write_torch_archive(folder / "tied", 4, 10'000, false)).at("03").values(),
+            std::vector<float>(10'000));
+  EXPECT_ERROR(open_torch_table(write_torch_archive(folder / "views", 20, 10'000, false)),
+               "8 times its size");
+  EXPECT_ERROR(open_torch_table(write_torch_archive(folder / "packed", 1, 10'000, true)),
+               "more bytes than the whole file");
 }
 
 // Answers one request after another on a free port of this machine.

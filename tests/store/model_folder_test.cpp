@@ -91,6 +91,11 @@ TEST_F(ModelFolder, WeightsOfAnotherShapeAreRefused) {
   EXPECT_ERROR(load(), "model.safetensors", "does not fit", "shape");
 }
 
+TEST_F(ModelFolder, AConfigThatClaimsTerabytesIsRefused) {
+  run.write("model/config.yaml", "format: 3\nmodel: {encoder: {layers: 128, dim: 16384, ffn: 65536}}\n");
+  EXPECT_ERROR(load(), "model.safetensors", "saved together");
+}
+
 TEST_F(ModelFolder, DamageIsFoundInEitherPrecision) {
   const std::filesystem::path weights = run / "model/model.safetensors";
   for (const Precision precision : {Precision::fp32, Precision::int8}) {

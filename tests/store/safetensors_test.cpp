@@ -77,6 +77,11 @@ TEST_F(Safetensors, NamesTheDamage) {
   EXPECT_ERROR(read_pair(file_bytes(good_header, "\0\0\0\0\x00\x00\x80\xff"s)), "'w' holds NaN or infinity");
 }
 
+TEST_F(Safetensors, BoundsItsHeader) {
+  EXPECT_ERROR(read_pair(file_bytes(std::string(33, '['))), "header of", "w.safetensors", "32 levels");
+  EXPECT_ERROR(read_pair("\1\0\0\2\0\0\0\0{}"s), "w.safetensors", "32 MiB");
+}
+
 TEST_F(Safetensors, NamesWhatDoesNotFit) {
   EXPECT_ERROR(read_pair(file_bytes("{}", "")), "lacks the tensor 'w'");
   EXPECT_ERROR(read_pair(file_bytes(R"({"w":{"dtype":"F32","shape":[2,1],"data_offsets":[0,8]}})")),

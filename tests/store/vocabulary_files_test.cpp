@@ -34,8 +34,8 @@ TEST(VocabularyFiles, KeepsTwoSidesOfAnyKinds) {
   EXPECT_TRUE(marian.shared());
   EXPECT_FALSE(bert_and_own.shared());
 
+  const TemporaryFolder folder;
   for (const Vocabularies& saved : {marian, bert_and_own, {imported.with_prefix(">>fr<<"), imported}}) {
-    const TemporaryFolder folder;
     save_vocabularies(folder.path(), saved);
     const Vocabularies loaded = load_vocabularies(folder.path());
     EXPECT_TRUE(loaded.source == saved.source && loaded.target == saved.target);
@@ -46,7 +46,7 @@ TEST(VocabularyFiles, RefusesDamagedAndNewerFiles) {
   const TemporaryFolder folder;
   folder.write("vocabulary.json",
                read_bytes(vocabulary_sample("wordpiece") / "vocabulary.json").substr(0, 90));
-  EXPECT_ERROR(load_vocabulary(folder.path()), "vocabulary.json", "damaged");
+  EXPECT_ERROR(load_vocabulary(folder.path()), "vocabulary.json", "not valid JSON");
   folder.write("vocabulary.json", R"({"format": 1, "type": "wordpiece"})");
   EXPECT_ERROR(load_vocabulary(folder.path()), "vocabulary.json", "lowercase");
   folder.write("vocabulary.json", R"({"format": 2})");

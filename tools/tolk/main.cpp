@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <new>
@@ -72,6 +73,7 @@ ExitStatus report_failure(std::string_view message, ExitStatus status) {
 
 int main(int argc, char** argv) {
   using namespace tolk;
+  std::signal(SIGXFSZ, SIG_IGN);  // A write past `ulimit -f` then fails as on a full disk.
   try {
     run_program({argv + 1, argv + argc});
     return exit_done;

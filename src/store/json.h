@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <string_view>
+
+// A model's JSON: its settings, its tokenizer and the header of its weights.
+namespace tolk {
+
+// Of each file of a model, apart from its weights. The tokenizer of 100 languages takes about half of this.
+inline constexpr std::size_t max_model_file_mib = 32;
+
+std::string read_model_file(const std::filesystem::path& path);
+
+// Refuses text that is not JSON, nests too deeply or has too many values. `name` stands for it in messages.
+nlohmann::json parse_model_json(std::string_view text, const std::string& name);
+
+}  // namespace tolk
