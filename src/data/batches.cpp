@@ -53,11 +53,13 @@ std::vector<Batch> batches_by_length(const Sentences& sentences, int batch_token
 
 }  // namespace
 
-std::vector<Batch> shuffled_batches(const Sentences& targets, int batch_tokens, std::uint64_t seed,
-                                    int epoch) {
+std::vector<Batch> shuffled_batches(const Sentences& targets, int batch_tokens, std::uint64_t seed, int epoch,
+                                    const Mixture& mixture) {
   constexpr std::uint64_t stream = 0xba7c4;  // apart from the weights and dropout, which share the seed
+  constexpr std::uint64_t mixing_stream = 0x313c5;
   constexpr int lookahead = 64;
-  std::vector<int> order = corpus_order(targets);
+  std::vector<int> order = mixture.empty() ? corpus_order(targets)
+                                           : epoch_examples(mixture, Random(seed).fork(mixing_stream), epoch);
   Random(seed).fork(stream).fork(epoch).shuffle(order);
   return fill_batches(std::move(order), targets, batch_tokens, lookahead);
 }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "data/mixture.h"
 #include "tensor/tokens.h"
 
 namespace tolk {
@@ -11,10 +12,11 @@ namespace tolk {
 // Indices of sentence pairs.
 using Batch = std::vector<int>;
 
-// One epoch: every pair once, shuffled by `seed` and `epoch`, in batches of at most `batch_tokens` target
-// tokens. Only a pair that is longer by itself makes a larger one. Nothing is padded, so lengths are mixed.
-std::vector<Batch> shuffled_batches(const Sentences& targets, int batch_tokens, std::uint64_t seed,
-                                    int epoch);
+// One epoch: every pair once, or as often as `mixture` says, shuffled by `seed` and `epoch`, in batches of at
+// most `batch_tokens` target tokens. Only a pair that is longer by itself makes a larger one. Nothing is
+// padded, so lengths are mixed.
+std::vector<Batch> shuffled_batches(const Sentences& targets, int batch_tokens, std::uint64_t seed, int epoch,
+                                    const Mixture& mixture = {});
 
 // The same in the corpus's own order, for validation.
 std::vector<Batch> ordered_batches(const Sentences& targets, int batch_tokens);

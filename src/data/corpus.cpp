@@ -12,12 +12,6 @@
 namespace tolk {
 namespace {
 
-std::string as_one_cell(std::string_view text) {
-  std::string cell = line_breaks_to_spaces(text);
-  std::ranges::replace(cell, '\t', ' ');
-  return cell;
-}
-
 struct CorpusReader {
   ReadOptions options;
 
@@ -26,12 +20,15 @@ struct CorpusReader {
     return read_parallel(source, local_path(files.target), options);
   }
   TextPairs operator()(const PairFile& pairs) const {
-    return read_pair_file(local_path(pairs.file), options, pairs.columns);
+    ReadOptions own = options;
+    own.table = pairs.table;
+    return read_pair_file(local_path(pairs.file), own);
   }
   TextPairs operator()(const ReversalTask& task) const { return generate_pairs(task); }
   TextPairs operator()(const LabelledFile& table) const {
     TextPairs pairs;
-    for (const LabelledText& row : read_labelled(local_path(table.file), table.columns, options.encoding)) {
+    for (const LabelledText& row :
+         read_labelled(local_path(table.file), table.columns, options.encoding, table.quotes)) {
       pairs.push_back({as_one_cell(row.text) + (row.second ? '\t' + as_one_cell(*row.second) : ""),
                        as_one_cell(row.label)});
     }
@@ -41,6 +38,12 @@ struct CorpusReader {
 
 }  // namespace
 
+std::string as_one_cell(std::string_view text) {
+  std::string cell = line_breaks_to_spaces(text);
+  std::ranges::replace(cell, '\t', ' ');
+  return cell;
+}
+
 std::filesystem::path local_path(const DataFile& file) {
   std::error_code ignored;
   if (!file.url.empty() && !std::filesystem::exists(file.path, ignored))
@@ -48,11 +51,20 @@ std::filesystem::path local_path(const DataFile& file) {
   return file.path;
 }
 
-TextPairs read_corpora(std::span<const Corpus> corpora, const ReadOptions& options) {
+std::vector<TextPairs> read_corpora(std::span<const Corpus> corpora, const ReadOptions& options) {
+  std::vector<TextPairs> all;
+  for (const Corpus& corpus : corpora) all.push_back(std::visit(CorpusReader{options}, corpus));
+  return all;
+}
+
+TextPairs joined_corpora(std::vector<TextPairs> corpora) {
   TextPairs all;
-  for (const Corpus& corpus : corpora) {
-    TextPairs pairs = std::visit(CorpusReader{options}, corpus);
-    all.insert(all.end(), std::make_move_iterator(pairs.begin()), std::make_move_iterator(pairs.end()));
+  for (TextPairs& pairs : corpora) {
+    if (all.empty()) {
+      all = std::move(pairs);
+    } else {
+      all.insert(all.end(), std::make_move_iterator(pairs.begin()), std::make_move_iterator(pairs.end()));
+    }
   }
   return all;
 }

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <span>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "data/reversal.h"
 #include "formats/labelled.h"
@@ -30,7 +30,7 @@ struct ParallelFiles {
 // One file with both sides.
 struct PairFile {
   DataFile file;
-  std::optional<Columns> columns;
+  TableOptions table;
 };
 
 // A table of texts with labels. A row's source is its text on one line, with a tab before any second text,
@@ -38,13 +38,20 @@ struct PairFile {
 struct LabelledFile {
   DataFile file;
   LabelledColumns columns;
+  Quotes quotes = Quotes::automatic;
 };
 
 // Where pairs come from.
 using Corpus = std::variant<ParallelFiles, PairFile, ReversalTask, LabelledFile>;
 
-// The pairs of all `corpora`, one after the other.
-TextPairs read_corpora(std::span<const Corpus> corpora, const ReadOptions& options);
+// The pairs of each.
+std::vector<TextPairs> read_corpora(std::span<const Corpus> corpora, const ReadOptions& options);
+
+// One after the other.
+TextPairs joined_corpora(std::vector<TextPairs> corpora);
+
+// With spaces for tabs and line breaks, to stand in a tab-separated line.
+std::string as_one_cell(std::string_view text);
 
 // A SHA-256 of the text and its order, whatever files and encodings it came in.
 std::string content_hash(const TextPairs& pairs);

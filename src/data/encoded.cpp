@@ -27,7 +27,7 @@ Tokens encode_side(const TextPairs& pairs, std::string TextPair::*side, const Vo
   run_workers(threads, [&](int worker) {
     Tokens slice;
     for (std::size_t i = pairs.size() * worker / threads; i < pairs.size() * (worker + 1) / threads; ++i) {
-      std::vector<int> ids = vocabulary.encode(pairs[i].*side);
+      std::vector<int> ids = vocabulary.encode(to_nfc(pairs[i].*side));
       if (side == &TextPair::source) {
         ids = vocabulary.marked(ids);
       } else {
@@ -59,6 +59,67 @@ void warn_of_unknown_pieces(const TextPairs& pairs, std::string TextPair::*side,
             characters.empty() ? "" : fmt::format(", such as '{}'", characters.front()));
 }
 
+// Judges pairs by their lengths, and counts each reason.
+class LengthFilter {
+ public:
+  explicit LengthFilter(const LengthLimits& limits) : limits_(limits) {}
+
+  // The lengths have the end mark, and the source's has `opening` ids before its text.
+  bool keeps(const TextPair& pair, int source, int target, int opening) {
+    const int text = std::max(source - opening, 1);
+    const double ratio = static_cast<double>(std::max(text, target)) / std::min(text, target);
+    if (is_blank(pair.source) || is_blank(pair.target)) {
+      ++empty_;
+    } else if (std::max(source, target) - 1 > limits_.pieces) {
+      ++too_long_;
+    } else if (ratio > limits_.ratio.value_or(suspect_ratio)) {
+      ++lopsided_;
+      return !limits_.ratio;
+    } else {
+      return true;
+    }
+    return false;
+  }
+
+  void report(std::string_view name, std::size_t kept, std::size_t all) const {
+    std::string dropped = fmt::format("{} with an empty side{} {} longer than {} pieces (data.max_length)",
+                                      empty_, limits_.ratio ? "," : " and", too_long_, limits_.pieces);
+    if (limits_.ratio) {
+      dropped += fmt::format(" and {} with a length ratio above {} (data.max_length_ratio)", lopsided_,
+                             *limits_.ratio);
+    }
+    if (kept == 0) {
+      throw Error("{}: none of {} pairs is left after dropping {}. {}", name, all, dropped,
+                  empty_ < all ? "Raise the limit, or split the text into sentences"
+                               : "Look at the files with `tolk data`");
+    }
+    if (kept < all) log::info("{}: kept {} of {} pairs, and dropped {}", name, kept, all, dropped);
+    if (!limits_.ratio && lopsided_ > 0) {
+      log::info("{}: kept {} pairs with a length ratio above {}. Set data.max_length_ratio to leave them out",
+                name, lopsided_, suspect_ratio);
+    }
+  }
+
+ private:
+  // Without a limit, pairs past this are only counted.
+  static constexpr double suspect_ratio = 3;
+
+  LengthLimits limits_;
+  std::size_t empty_ = 0;
+  std::size_t too_long_ = 0;
+  std::size_t lopsided_ = 0;
+};
+
+// `kept` is sorted.
+void shrink_mixture(Mixture& mixture, std::span<const int> kept) {
+  int end = 0;
+  for (CorpusShare& share : mixture) {
+    end += share.examples;
+    share.examples = static_cast<int>(std::ranges::lower_bound(kept, end) - kept.begin());
+    kept = kept.subspan(share.examples);
+  }
+}
+
 }  // namespace
 
 EncodedPairs EncodedPairs::select(std::span<const int> indices) const {
@@ -76,34 +137,26 @@ EncodedPairs encode_pairs(const TextPairs& pairs, const Vocabulary& source, cons
           encode_side(pairs, &TextPair::target, target, threads)};
 }
 
-EncodedPairs encode_clean_pairs(const TextPairs& pairs, const Vocabulary& source, const Vocabulary& target,
-                                int max_length, std::string_view name, int threads) {
+EncodedPairs encode_clean_pairs(const TextPairs& pairs, Mixture mixture, const Vocabulary& source,
+                                const Vocabulary& target, const LengthLimits& limits, std::string_view name,
+                                int threads) {
   const EncodedPairs all = encode_pairs(pairs, source, target, threads);
   warn_of_unknown_pieces(pairs, &TextPair::source, all.source, source, name);
   warn_of_unknown_pieces(pairs, &TextPair::target, all.target, target, name);
+  LengthFilter filter(limits);
   std::vector<int> kept;
-  int empty = 0;
-  int too_long = 0;
   for (int i = 0; i < all.size(); ++i) {
-    const int pieces = std::max(all.source.sentences.length(i), all.target.sentences.length(i)) - 1;
-    if (is_blank(pairs[i].source) || is_blank(pairs[i].target)) {
-      ++empty;
-    } else if (pieces > max_length) {
-      ++too_long;
-    } else {
+    if (filter.keeps(pairs[i], all.source.sentences.length(i), all.target.sentences.length(i),
+                     static_cast<int>(source.opening().size()))) {
       kept.push_back(i);
     }
   }
-  const std::string dropped = fmt::format(
-      "{} with an empty side and {} longer than {} pieces (data.max_length)", empty, too_long, max_length);
-  if (kept.empty()) {
-    throw Error("{}: none of {} pairs is left after dropping {}. {}", name, all.size(), dropped,
-                too_long > 0 ? "Raise that limit, or split the text into sentences"
-                             : "Look at the files with `tolk data`");
-  }
-  if (std::ssize(kept) < all.size())
-    log::info("{}: kept {} of {} pairs, and dropped {}", name, kept.size(), all.size(), dropped);
-  return all.select(kept);
+  filter.report(name, kept.size(), pairs.size());
+  shrink_mixture(mixture, kept);
+  log_mixture(mixture, name);
+  EncodedPairs clean = all.select(kept);
+  clean.mixture = std::move(mixture);
+  return clean;
 }
 
 }  // namespace tolk

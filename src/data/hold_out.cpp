@@ -18,23 +18,30 @@ namespace {
 // in the space around them, share one. Changing this changes every held-out set.
 std::uint64_t lot_of(std::string_view sentence) {
   std::uint64_t lot = 0;
-  for (const unsigned char byte : to_nfc(trim(sentence))) lot = Random(lot).bits(byte);
+  for (const unsigned char byte : sentence_form(sentence)) lot = Random(lot).bits(byte);
   return lot;
+}
+
+// The `count` lowest lots among the sources, each with its lowest translation.
+std::map<std::uint64_t, TextPair> lowest_lots(std::span<const TextPairs> corpora, std::size_t count) {
+  std::map<std::uint64_t, TextPair> chosen;
+  for (const TextPairs& pairs : corpora) {
+    for (const TextPair& pair : pairs) {
+      const std::uint64_t lot = lot_of(pair.source);
+      if (chosen.size() == count && lot > chosen.rbegin()->first) continue;
+      if (is_blank(pair.source) || is_blank(pair.target)) continue;
+      const auto [entry, is_new] = chosen.emplace(lot, pair);
+      if (!is_new && lot_of(pair.target) < lot_of(entry->second.target)) entry->second = pair;
+      if (chosen.size() > count) chosen.erase(std::prev(chosen.end()));
+    }
+  }
+  return chosen;
 }
 
 }  // namespace
 
-TextPairs hold_out(TextPairs& pairs, int count, std::string_view key) {
-  std::vector<std::uint64_t> lots;
-  lots.reserve(pairs.size());
-  std::map<std::uint64_t, const TextPair*> chosen;  // the lowest lots so far, and one to spare
-  for (const TextPair& pair : pairs) {
-    lots.push_back(lot_of(pair.source));
-    if (is_blank(pair.source) || is_blank(pair.target)) continue;
-    const auto [entry, is_new] = chosen.emplace(lots.back(), &pair);
-    if (!is_new && lot_of(pair.target) < lot_of(entry->second->target)) entry->second = &pair;
-    if (std::ssize(chosen) - 1 > count) chosen.erase(std::prev(chosen.end()));
-  }
+TextPairs hold_out(std::span<TextPairs> corpora, int count, std::string_view key) {
+  auto chosen = lowest_lots(corpora, count + std::size_t{1});  // one to spare
   if (std::ssize(chosen) <= count) {
     throw Error(
         "{} is {}, but there are only {} different source sentences to take them from, and training needs "
@@ -43,17 +50,15 @@ TextPairs hold_out(TextPairs& pairs, int count, std::string_view key) {
   }
   chosen.erase(std::prev(chosen.end()));
 
+  std::size_t taken = 0;
+  for (TextPairs& pairs : corpora)
+    taken += std::erase_if(pairs, [&](const TextPair& pair) { return chosen.contains(lot_of(pair.source)); });
   TextPairs held;
-  for (const auto& entry : chosen) held.push_back(*entry.second);
-  TextPairs rest;
-  for (std::size_t i = 0; i < pairs.size(); ++i) {
-    if (!chosen.contains(lots[i])) rest.push_back(std::move(pairs[i]));
-  }
-  if (const std::size_t others = pairs.size() - rest.size() - held.size(); others > 0) {
+  for (auto& entry : chosen) held.push_back(std::move(entry.second));
+  if (taken > held.size()) {
     log::info("{}: held out {} pairs, and dropped {} more with the same source sentences", key, held.size(),
-              others);
+              taken - held.size());
   }
-  pairs = std::move(rest);
   return held;
 }
 

@@ -1,15 +1,16 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 
 #include "formats/pairs.h"
 
 namespace tolk {
 
-// Takes `count` pairs out of `pairs` and returns them, each with another source sentence and no empty side.
+// Takes `count` pairs out of `corpora` and returns them, each with another source sentence and no empty side.
 // Other translations of those sentences are removed too, and counted in the log, so no source sentence is on
 // both sides. The choice follows from the sentences alone, not from their order or any seed. Call it again
 // for a second set. `key` names the setting in messages, such as "data.valid.hold_out".
-TextPairs hold_out(TextPairs& pairs, int count, std::string_view key);
+TextPairs hold_out(std::span<TextPairs> corpora, int count, std::string_view key);
 
 }  // namespace tolk

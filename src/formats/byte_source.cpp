@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <algorithm>
 #include <array>
@@ -65,6 +66,10 @@ class ZstdDecompressor : public ByteSource::Decompressor {
       const bool file_ended = input_.size == 0;
       if (file_ended && frame_ended_) break;
       const std::size_t result = ZSTD_decompressStream(context_.get(), &output, &input_);
+      if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge) {
+        throw Error("{} needs a window past the limit of 128 MiB. Compress it again, without --long",
+                    file_->name());
+      }
       if (ZSTD_isError(result) != 0 || (file_ended && output.pos == 0)) throw std::ios_base::failure("zstd");
       frame_ended_ = result == 0;
     }

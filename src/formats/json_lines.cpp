@@ -1,9 +1,8 @@
-#include <algorithm>
 #include <nlohmann/json.hpp>
-#include <unordered_map>
 #include <utility>
 
 #include "base/error.h"
+#include "formats/limits.h"
 #include "formats/lines.h"
 #include "formats/table.h"
 #include "text/unicode.h"
@@ -11,69 +10,124 @@
 namespace tolk {
 namespace {
 
-using JsonRow = nlohmann::ordered_json;
-
-JsonRow parse_json_row(const std::string& line, const LineReader& reader) {
-  const auto refuse = [&](std::string_view cause) {
-    return Error(
-        R"({}, line {}: {}. Write one whole object a line, such as {{"text": "Hello", "label": "greeting"}})",
-        reader.name(), reader.line_number(), cause);
-  };
-  const auto limit_depth = [&](int depth, JsonRow::parse_event_t, const JsonRow&) {
-    constexpr int deepest = 32;
-    if (depth > deepest) throw refuse("this is nested too deeply");
-    return true;
-  };
-  JsonRow row = JsonRow::parse(line, limit_depth, /*allow_exceptions=*/false);
-  if (!row.is_object())
-    throw refuse(row.is_discarded() ? "this is not valid JSON" : "this is no JSON object");
-  return row;
-}
-
-std::string json_cell(const JsonRow& value) {
-  if (value.is_string()) return value.get<std::string>();
-  // 1.0 is the number 1, and must be spelled like it.
-  return value.is_number_float() ? fmt::format("{}", value.get<double>()) : value.dump();
-}
-
-// Gives each key a column when it is first seen.
-class JsonColumns {
+// Takes the parser's events for one line, and makes a cell of each value. No tree is built, so the limits
+// hold before the memory is spent.
+class JsonRowBuilder : public nlohmann::json_sax<nlohmann::json> {
  public:
-  void fill(TableRow& row, const JsonRow& nested, const std::string& prefix = "") {
-    for (const auto& item : nested.items()) {
-      const JsonRow& value = item.value();
-      if (value.is_structured()) {
-        fill(row, value, prefix + item.key() + ".");
-        continue;
-      }
-      const auto [entry, is_new] = columns_.try_emplace(prefix + item.key(), keys_.size());
-      if (is_new) keys_.push_back(entry->first);
-      if (value.is_null()) continue;
-      row.cells.resize(std::max(row.cells.size(), entry->second + 1));
-      row.cells[entry->second] = json_cell(value);
+  explicit JsonRowBuilder(const LineReader& lines) : lines_(lines), row_{.line = lines.line_number()} {}
+
+  TableRow take() { return std::move(row_); }
+
+  bool null() override { return add(""); }
+  bool boolean(bool value) override { return add(value ? "true" : "false"); }
+  bool number_integer(number_integer_t value) override { return add(std::to_string(value)); }
+  bool number_unsigned(number_unsigned_t value) override { return add(std::to_string(value)); }
+  // 1.0 is the number 1, and must be spelled like it.
+  bool number_float(number_float_t value, const string_t& /*spelling*/) override {
+    return add(fmt::format("{}", value));
+  }
+  bool string(string_t& value) override { return add(value); }
+  bool binary(binary_t& /*value*/) override { return false; }
+
+  bool start_object(std::size_t /*size*/) override { return open(std::nullopt); }
+  bool start_array(std::size_t /*size*/) override { return open(0); }
+  bool end_object() override { return close(); }
+  bool end_array() override { return close(); }
+
+  bool key(string_t& name) override {
+    path_.resize(open_.back().path_size);
+    path_ += name;
+    return true;
+  }
+
+  bool parse_error(std::size_t position, const std::string& /*token*/,
+                   const nlohmann::json::exception& /*error*/) override {
+    refuse(fmt::format("this is not valid JSON at byte {}", position), whole_objects);
+  }
+
+ private:
+  static constexpr std::string_view whole_objects =
+      R"(Write one whole object a line, as `jq -c .` does, or `jq -c '.[]'` from a list)";
+  static constexpr std::string_view fewer_keys = "Keep only the keys that are needed";
+
+  struct Container {
+    std::size_t path_size;             // of what its values' paths begin with
+    std::optional<std::size_t> index;  // of a list's next value
+  };
+
+  void begin_value() {
+    if (open_.empty()) refuse("this is no JSON object", whole_objects);
+    if (Container& parent = open_.back(); parent.index) {
+      path_.resize(parent.path_size);
+      path_ += std::to_string((*parent.index)++);
     }
   }
 
-  const std::vector<std::string>& keys() const { return keys_; }
+  bool open(std::optional<std::size_t> first_index) {
+    if (open_.size() == max_json_depth)
+      refuse(fmt::format("this is nested too deeply, past the limit of {} levels", max_json_depth),
+             fewer_keys);
+    if (!open_.empty() || first_index) {
+      begin_value();
+      path_ += '.';
+    }
+    open_.push_back({path_.size(), first_index});
+    return true;
+  }
+
+  bool close() {
+    open_.pop_back();
+    return true;
+  }
+
+  bool add(std::string cell) {
+    begin_value();
+    if (row_.cells.size() == max_row_cells)
+      refuse(fmt::format("this object has more than the limit of {} values", max_row_cells), fewer_keys);
+    // A long key is repeated in the path of every value below it.
+    key_bytes_ += path_.size();
+    if (key_bytes_ > max_record_bytes)
+      refuse(fmt::format("the keys' paths are longer than the limit of {} MiB", max_record_mib), fewer_keys);
+    row_.keys.push_back(path_);
+    row_.cells.push_back(std::move(cell));
+    return true;
+  }
+
+  [[noreturn]] void refuse(std::string_view cause, std::string_view remedy) const {
+    throw Error("{}, line {}: {}. {}", lines_.name(), row_.line, cause, remedy);
+  }
+
+  const LineReader& lines_;
+  TableRow row_;
+  std::vector<Container> open_;
+  std::string path_;
+  std::size_t key_bytes_ = 0;
+};
+
+class JsonLinesReader : public RowReader {
+ public:
+  JsonLinesReader(const std::filesystem::path& path, const std::string& encoding) : lines_(path, encoding) {}
+
+  std::optional<TableRow> next() override {
+    while (const auto line = lines_.next()) {
+      if (is_blank(*line)) continue;
+      JsonRowBuilder builder(lines_);
+      nlohmann::json::sax_parse(*line, &builder);
+      return builder.take();
+    }
+    return std::nullopt;
+  }
+
+  const std::string& name() const override { return lines_.name(); }
 
  private:
-  std::vector<std::string> keys_;
-  std::unordered_map<std::string, std::size_t> columns_;
+  LineReader lines_;
 };
 
 }  // namespace
 
-Table read_json_lines(const std::filesystem::path& path, const std::string& encoding) {
-  LineReader reader(path, encoding);
-  Table table = {.name = reader.name()};
-  JsonColumns columns;
-  while (const auto line = reader.next()) {
-    if (is_blank(*line)) continue;
-    table.rows.push_back({.line = reader.line_number()});
-    columns.fill(table.rows.back(), parse_json_row(*line, reader));
-  }
-  table.keys = columns.keys();
-  return table;
+std::unique_ptr<RowReader> open_json_lines(const std::filesystem::path& path, const std::string& encoding) {
+  return std::make_unique<JsonLinesReader>(path, encoding);
 }
 
 }  // namespace tolk

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <span>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "base/error.h"
 #include "base/log.h"
-#include "formats/table.h"
+#include "formats/columns.h"
 #include "text/unicode.h"
 
 namespace tolk {
@@ -32,28 +32,8 @@ constexpr auto usual_pairs = std::to_array<std::array<std::string_view, 2>>({{"s
                                                                              {"question1", "question2"},
                                                                              {"question", "sentence"}});
 
-// "Sentence_1" is "sentence1".
-std::string plain_name(std::string_view name) {
-  std::string plain = fold_case(trim(name));
-  std::erase_if(plain,
-                [](char character) { return character == ' ' || character == '_' || character == '-'; });
-  return plain;
-}
-
 bool is_among(std::string_view cell, UsualNames names) {
   return std::ranges::count(names, plain_name(cell)) > 0;
-}
-
-// From 0, if `wanted` is a number from 1.
-std::optional<std::size_t> numbered_column(const std::string& wanted) {
-  std::size_t number = 0;
-  const auto [end, error] = std::from_chars(wanted.data(), wanted.data() + wanted.size(), number);
-  if (error != std::errc() || end != wanted.data() + wanted.size() || number == 0) return std::nullopt;
-  return number - 1;
-}
-
-std::string_view cell_in(const TableRow& row, std::size_t column) {
-  return column < row.cells.size() ? std::string_view(row.cells[column]) : std::string_view();
 }
 
 // Finds columns among the cells of a header.
@@ -66,9 +46,7 @@ class ColumnFinder {
   std::size_t find(const std::string& wanted, UsualNames usual, std::string_view role) const {
     if (const auto number = numbered_column(wanted)) return *number;
     if (wanted.empty()) return only(named(usual), fmt::format("has a usual name for the {}", role), role);
-    if (std::ranges::count(names_, wanted) == 1) return std::ranges::find(names_, wanted) - names_.begin();
-    const std::string plain = plain_name(wanted);
-    return only(named(std::array<std::string_view, 1>{plain}), fmt::format("is named '{}'", wanted), role);
+    return only(columns_named(names_, wanted), fmt::format("is named '{}'", wanted), role);
   }
 
   // The two texts' columns, if the usual names leave no doubt.
@@ -102,14 +80,8 @@ class ColumnFinder {
   }
 
   [[noreturn]] void refuse(std::string_view cause, std::string_view role) const {
-    constexpr std::size_t most_listed = 20;
-    std::string list;
-    for (std::size_t column = 0; column < std::min(names_.size(), most_listed); ++column) {
-      list += fmt::format("{}{} '{}'", column == 0 ? "" : ", ", column + 1,
-                          line_breaks_to_spaces(names_[column]));
-    }
-    throw Error("{}: {}. The columns are {}{}. Choose one, by its name or number, with `{}:` in the recipe",
-                place_, cause, list, names_.size() > most_listed ? " and more" : "", role);
+    throw Error("{}: {}. The columns are {}. Choose one, by its name or number, with `{}:` in the recipe",
+                place_, cause, listed_columns(names_), role);
   }
 
   std::vector<std::string> names_;
@@ -161,38 +133,51 @@ const TableRow& find_named_header(const Table& table, const LabelledColumns& wan
 const TableRow* find_header_by_label(const Table& table, std::size_t text, std::size_t label) {
   const auto first = std::ranges::find_if(table.rows, &TableRow::fills_several_cells);
   if (first == table.rows.end()) return nullptr;
-  const std::string_view name = cell_in(*first, label);
+  const std::string_view name = first->cell(label);
   const auto shares_label = [&](const TableRow& row) {
-    return row.cells != first->cells && cell_in(row, label) == name;
+    return row.cells != first->cells && row.cell(label) == name;
   };
   if (std::ranges::any_of(table.rows, shares_label)) return nullptr;
-  if (is_among(name, usual_labels) || is_among(cell_in(*first, text), usual_texts)) return &*first;
+  if (is_among(name, usual_labels) || is_among(first->cell(text), usual_texts)) return &*first;
   log::warn("{}, line {}: no other row has the label '{}'. If this is a header, give its columns by name",
             table.name, first->line, name);
   return nullptr;
 }
 
 const TableRow* find_labelled_header(const Table& table, const LabelledColumns& wanted) {
-  if (table.keys) return nullptr;
+  if (table.keyed) return nullptr;
   if (!all_numbered(wanted)) return &find_named_header(table, wanted);
   return find_header_by_label(table, *numbered_column(wanted.text), *numbered_column(wanted.label));
 }
 
+// The keys of all rows, in the order in which they first occur.
+std::vector<std::string> all_keys(const Table& table) {
+  std::vector<std::string> keys;
+  std::unordered_set<std::string_view> seen;
+  for (const TableRow& row : table.rows) {
+    for (const std::string& key : row.keys) {
+      if (seen.insert(key).second) keys.push_back(key);
+    }
+  }
+  return keys;
+}
+
 LabelledText labelled_row(const Table& table, const TableRow& row, const LabelledPlaces& places,
-                          std::size_t width) {
-  if (row.filled_width() > width) {
+                          std::span<const std::string> names) {
+  if (!table.keyed && row.filled_width() > names.size()) {
     throw Error(
         "{}, line {}: this row has {} columns, but the table has {}. If a text holds the separator, put it "
-        "in "
-        "quotation marks (CSV) or replace the tab with a space (TSV)",
-        table.name, row.line, row.filled_width(), width);
+        "in quotation marks (CSV) or replace the tab with a space (TSV)",
+        table.name, row.line, row.filled_width(), names.size());
   }
   const auto filled = [&](std::size_t column, std::string_view role) {
-    if (!is_blank(cell_in(row, column))) return std::string(row.cells[column]);
-    const bool keyed = table.keys && column < table.keys->size();
+    const bool keyed = table.keyed && column < names.size();
+    const std::string_view cell =
+        row.cell(keyed ? row.column_of(names[column]).value_or(row.cells.size()) : column);
+    if (!is_blank(cell)) return std::string(cell);
     throw Error("{}, line {}: the {} ({}) is missing. Fill it in, or remove the row", table.name, row.line,
                 role,
-                keyed ? fmt::format("\"{}\"", (*table.keys)[column]) : fmt::format("column {}", column + 1));
+                keyed ? fmt::format("\"{}\"", excerpt(names[column])) : fmt::format("column {}", column + 1));
   };
   LabelledText example = {.text = filled(places.text, "text"), .line = row.line};
   if (places.second) example.second = filled(*places.second, "second text");
@@ -215,13 +200,13 @@ void warn_of_similar_labels(const std::string& name, std::span<const LabelledTex
 }  // namespace
 
 std::vector<LabelledText> read_labelled(const std::filesystem::path& path, const LabelledColumns& columns,
-                                        const std::string& encoding) {
-  const Table table = read_table(path, encoding);
+                                        const std::string& encoding, Quotes quotes) {
+  const Table table = read_table(path, encoding, quotes);
   if (table.rows.empty()) throw Error("{} is empty. Give it rows with a text and a label", table.name);
   const TableRow* header = find_labelled_header(table, columns);
   const TableRow& first = header != nullptr ? *header : table.rows.front();
-  const std::vector<std::string>& names = table.keys ? *table.keys : first.cells;
-  const std::string place = table.keys ? table.name : fmt::format("{}, line {}", table.name, first.line);
+  const std::vector<std::string> names = table.keyed ? all_keys(table) : first.cells;
+  const std::string place = table.keyed ? table.name : fmt::format("{}, line {}", table.name, first.line);
   if (&first != &table.rows.front()) log::info("{} is the header, so the rows above it are left out", place);
 
   const LabelledPlaces places = find_places({names, place}, columns);
@@ -234,7 +219,7 @@ std::vector<LabelledText> read_labelled(const std::filesystem::path& path, const
   for (const TableRow& row : std::span(table.rows).subspan(&first - table.rows.data())) {
     // Files that were joined repeat their header.
     if (header != nullptr && row.cells == header->cells) continue;
-    examples.push_back(labelled_row(table, row, places, names.size()));
+    examples.push_back(labelled_row(table, row, places, names));
   }
   if (examples.empty()) throw Error("{} has only a header. Give it rows with a text and a label", table.name);
   warn_of_similar_labels(table.name, examples);

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "formats/table.h"
+
 namespace tolk {
 
 struct LabelledText {
@@ -29,6 +31,6 @@ struct LabelledColumns {
 // `encoding` is as for LineReader. A row without a text or a label is an Error, and so is a file without
 // rows.
 std::vector<LabelledText> read_labelled(const std::filesystem::path& path, const LabelledColumns& columns,
-                                        const std::string& encoding);
+                                        const std::string& encoding, Quotes quotes = Quotes::automatic);
 
 }  // namespace tolk

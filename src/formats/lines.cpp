@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "formats/byte_source.h"
+#include "formats/limits.h"
 
 namespace tolk {
 
@@ -67,7 +68,8 @@ struct LineReader::State {
   bool undecodable = false;  // what follows `text` is
 
   bool has_whole_line() const { return line_end < text.size(); }
-  bool needs_bytes() const { return !has_whole_line() && !ended && !undecodable; }
+  bool line_is_too_long() const { return line_end - line_begin > max_record_bytes; }
+  bool needs_bytes() const { return !has_whole_line() && !ended && !undecodable && !line_is_too_long(); }
   void find_line_end(std::size_t from) { line_end = std::min(text.find('\n', from), text.size()); }
 
   void read_block() {
@@ -122,6 +124,12 @@ LineReader::~LineReader() = default;
 std::optional<std::string> LineReader::next() {
   State& state = *state_;
   while (state.needs_bytes()) state.read_block();
+  if (state.line_is_too_long()) {
+    throw Error(
+        "{}, line {}: this line is longer than the limit of {} MiB. Split it, or see whether this is a text "
+        "file whose lines end in LF",
+        name(), state.line_number + 1, max_record_mib);
+  }
   if (state.undecodable && !state.has_whole_line()) {
     state.refuse(state.line_number + 1, "this is not valid " + state.decoder.encoding(), "windows-1252");
   }

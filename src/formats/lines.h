@@ -17,8 +17,8 @@ class LineReader {
   explicit LineReader(const std::filesystem::path& path, const std::string& encoding = "");
   ~LineReader();
 
-  // Returns as soon as a line is complete, and nothing at the end. Bad bytes are an Error when their line
-  // is due, so all lines before them are handed over.
+  // Returns as soon as a line is complete, and nothing at the end. Bad bytes, or more than
+  // max_record_bytes, are an Error when their line is due, so all lines before it are handed over.
   std::optional<std::string> next();
 
   // Whether next() would return (or throw) without waiting for a pipe or a terminal.

@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
-// Sentence pairs as they stand in users' files: nothing is cleaned, trimmed or normalised.
+#include "formats/table.h"
+
+// Sentence pairs as they stand in users' files: nothing is cleaned or normalised.
 namespace tolk {
 
 struct TextPair {
@@ -26,25 +28,45 @@ struct Languages {
   std::string target;
 };
 
+// Each is a column's name, or its number from 1.
+struct Columns {
+  std::string source;
+  std::string target;
+};
+
+// Nothing, unless `words` are two, and each is a name or a number from 1.
+std::optional<Columns> as_columns(const std::vector<std::string>& words);
+
+// Whether a table has a header row.
+enum class Header { automatic, present, absent };
+inline const std::vector<std::string_view> header_names = {"auto", "true", "false"};
+
+// What a user can say of a table that is ambiguous.
+struct TableOptions {
+  std::optional<Columns> columns;  // without them a header picks the columns, or else they are the first two
+  Header header = Header::automatic;
+  Quotes quotes = Quotes::automatic;
+};
+
 struct ReadOptions {
   Languages languages;
   std::string encoding;  // as for LineReader
-  bool drafts = false;   // whether translations that are marked as needing review are read too
-};
-
-// Columns of a table, counted from 1.
-struct Columns {
-  int source = 1;
-  int target = 2;
+  TableOptions table;
+  bool drafts = false;  // whether translations that are marked as needing review are read too
 };
 
 // Line n of `source` with line n of `target`. Unequal counts are an Error.
+void read_parallel(const std::filesystem::path& source, const std::filesystem::path& target,
+                   const ReadOptions& options, const PairSink& sink);
 TextPairs read_parallel(const std::filesystem::path& source, const std::filesystem::path& target,
                         const ReadOptions& options = {});
 
-// One file that holds both sides, in the format that its extension names: today, TSV. Without `columns`,
-// a header row picks them, or else they are the first two.
-TextPairs read_pair_file(const std::filesystem::path& path, const ReadOptions& options = {},
-                         std::optional<Columns> columns = {});
+// One file that holds both sides, in the format that its extension names, or else as TSV. A sentence never
+// holds an LF: that and the white space around it become one space, or nothing at either end.
+void read_pair_file(const std::filesystem::path& path, const ReadOptions& options, const PairSink& sink);
+TextPairs read_pair_file(const std::filesystem::path& path, const ReadOptions& options = {});
+
+// Whether the extension names a format of read_pair_file().
+bool is_pair_file(const std::filesystem::path& path);
 
 }  // namespace tolk

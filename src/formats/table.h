@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 // Files of rows and columns. What the columns mean is for the caller to find out.
@@ -12,29 +14,61 @@ namespace tolk {
 struct TableRow {
   std::size_t line = 0;  // where it starts, from 1
   std::vector<std::string> cells;
+  std::vector<std::string> keys;  // in JSON Lines, one for each cell
 
   // Without blank cells at the end, which editors add and remove freely.
   std::size_t filled_width() const;
   // A title fills one cell, so only a row that fills more can be a header.
   bool fills_several_cells() const;
+  // Empty if the row is too short.
+  std::string_view cell(std::size_t column) const;
+  // Of the cell with this key.
+  std::optional<std::size_t> column_of(std::string_view key) const;
 };
 
-struct Table {
-  std::string name;                              // for messages
-  std::vector<TableRow> rows;                    // without the blank ones; a header is a row like any other
-  std::optional<std::vector<std::string>> keys;  // of JSON Lines, whose columns are named without a header
+// What quotation marks mean in a tab-separated file. Corpora have them as text, and spreadsheets as in CSV.
+enum class Quotes { automatic, text, csv };
+inline const std::vector<std::string_view> quotes_names = {"auto", "text", "csv"};
+
+enum class TableFormat { tsv, csv, json_lines };
+
+// The one that the extension names, if any.
+std::optional<TableFormat> table_format(const std::filesystem::path& path);
+
+// Hands over a file's rows one by one, without the blank ones. A header is a row like any other.
+class RowReader {
+ public:
+  virtual ~RowReader() = default;
+  virtual std::optional<TableRow> next() = 0;
+  // For messages.
+  virtual const std::string& name() const = 0;
 };
 
-// In the format that the extension names. `encoding` is as for LineReader, here and below.
-Table read_table(const std::filesystem::path& path, const std::string& encoding);
+// `encoding` is as for LineReader, here and below.
+std::unique_ptr<RowReader> open_table(const std::filesystem::path& path, TableFormat format,
+                                      const std::string& encoding, Quotes quotes);
 
-// One row a line. Quotation marks are text, with a warning if a spreadsheet seems to have added them.
-Table read_tab_separated(const std::filesystem::path& path, const std::string& encoding);
+// With Quotes::automatic the marks are text, unless they stand where only a spreadsheet would put them.
+std::unique_ptr<RowReader> open_tsv(const std::filesystem::path& path, const std::string& encoding,
+                                    Quotes quotes);
 
 // Quoted as in RFC 4180, and separated by commas, semicolons or tabs.
-Table read_csv(const std::filesystem::path& path, const std::string& encoding);
+std::unique_ptr<RowReader> open_csv(const std::filesystem::path& path, const std::string& encoding);
 
-// One object a line. Each key is a column, and what is nested gets a path, such as `translation.en`.
-Table read_json_lines(const std::filesystem::path& path, const std::string& encoding);
+// One object a line. What is nested has a path for its key, such as `translation.en`, and null is empty.
+std::unique_ptr<RowReader> open_json_lines(const std::filesystem::path& path, const std::string& encoding);
+
+// All rows at once.
+struct Table {
+  std::string name;
+  std::vector<TableRow> rows;
+  bool keyed = false;  // the rows have keys, and so there is no header
+};
+
+// In the format that the extension names; .txt is tab-separated.
+Table read_table(const std::filesystem::path& path, const std::string& encoding,
+                 Quotes quotes = Quotes::automatic);
+
+Table read_tab_separated(const std::filesystem::path& path, const std::string& encoding);
 
 }  // namespace tolk

@@ -1,7 +1,6 @@
 #include "recipe/data_recipe.h"
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 
 #include "base/error.h"
@@ -60,20 +59,19 @@ Languages read_languages(Section& data, const Languages& inherited) {
   return {codes[0], codes[1]};
 }
 
-std::optional<Columns> read_columns(Section& keys) {
-  if (!keys.has("columns")) return std::nullopt;
-  std::vector<int> numbers;
-  for (const std::string& text : keys.texts("columns", {})) {
-    int number = 0;
-    const char* last = text.data() + text.size();
-    numbers.push_back(std::from_chars(text.data(), last, number).ptr == last ? number : 0);
+TableOptions read_table_options(Section& keys) {
+  TableOptions table;
+  if (keys.has("columns")) {
+    table.columns = as_columns(keys.texts("columns", {}));
+    if (!table.columns) {
+      keys.refuse("columns", fmt::format("{} must be the source's and the target's, by name or counted from "
+                                         "1, such as [2, 1].",
+                                         keys.name("columns")));
+    }
   }
-  if (numbers.size() != 2 || std::ranges::min(numbers) < 1) {
-    keys.refuse("columns",
-                fmt::format("{} must be the source's and the target's, counted from 1, such as [2, 1].",
-                            keys.name("columns")));
-  }
-  return Columns{numbers[0], numbers[1]};
+  table.header = keys.choice("header", header_names, table.header);
+  table.quotes = keys.choice("quotes", quotes_names, table.quotes);
+  return table;
 }
 
 ReversalTask read_generated(Section& keys, int default_seed) {
@@ -96,7 +94,7 @@ Corpus read_corpus(Section& keys, const DataFolder& folder, int default_seed) {
     case CorpusForm::parallel_files:
       return ParallelFiles{folder.file(keys, "source"), folder.file(keys, "target")};
     case CorpusForm::pair_file:
-      return PairFile{folder.file(keys, "file"), read_columns(keys)};
+      return PairFile{folder.file(keys, "file"), read_table_options(keys)};
     case CorpusForm::generated:
       return read_generated(keys, default_seed);
     case CorpusForm::held_out:
@@ -104,8 +102,9 @@ Corpus read_corpus(Section& keys, const DataFolder& folder, int default_seed) {
     case CorpusForm::unknown:
       break;
   }
-  keys.refuse("source", fmt::format("{} is missing. Give a source and a target file, or one TSV as file.",
-                                    keys.name("source")));
+  keys.refuse("source",
+              fmt::format("{} is missing. Give a source and a target file, or one file of pairs as file.",
+                          keys.name("source")));
 }
 
 // Generated corpora have different seeds by default, in every set and at every place in its list.
@@ -114,7 +113,8 @@ enum FirstSeed { train_seed = 1, valid_seed = 1001, test_seed = 2001 };
 Corpus read_labelled_file(Section& keys, const DataFolder& folder, int /*seed*/) {
   return LabelledFile{
       folder.file(keys, "file"),
-      {.text = keys.text("text", ""), .second = keys.text("second", ""), .label = keys.text("label", "")}};
+      {.text = keys.text("text", ""), .second = keys.text("second", ""), .label = keys.text("label", "")},
+      keys.choice("quotes", quotes_names, Quotes::automatic)};
 }
 
 DataFile read_text_file(Section& keys, const DataFolder& folder, int /*seed*/) {
@@ -168,6 +168,23 @@ int read_max_length(Section& data, TaskKind task, int max_tokens) {
                       {static_cast<double>(least), static_cast<double>(most)});
 }
 
+// All of it is off unless asked for, so that a recipe that was written or stored earlier keeps its data.
+void read_cleaning(Section& keys, DataRecipe& data) {
+  if (!keys.is_word("max_length_ratio", "none", true))
+    data.max_length_ratio = keys.number("max_length_ratio", 0, {.min = 1});
+  data.repeats = {.drop_duplicates = keys.choice("duplicates", {"keep", "drop"}, 0) == 1,
+                  .drop_overlap = keys.choice("overlap", {"keep", "drop"}, 0) == 1};
+}
+
+std::vector<double> read_weights(Section& data, TaskKind task) {
+  std::vector<double> weights;
+  for (Section& keys : data.sections("train")) {
+    const bool weighted = task == TaskKind::translate && keys.has("weight");
+    weights.push_back(weighted ? keys.number("weight", 1, {0.001, 1000}) : 1);
+  }
+  return weights;
+}
+
 }  // namespace
 
 CorpusForm corpus_form(const Section& keys) {
@@ -188,11 +205,13 @@ DataRecipe read_data_recipe(Section keys, TaskKind task, const DataDefaults& def
   if (task == TaskKind::pretrain) data.read.languages.source = keys.text("language", "");
   data.read.encoding = keys.text("encoding", "");
   data.max_length = read_max_length(keys, task, defaults.max_tokens);
+  if (task == TaskKind::translate) read_cleaning(keys, data);
   if (task == TaskKind::pretrain) {
     SetReader<DataFile>(keys, folder, read_text_file).read_into(data.documents);
   } else {
     SetReader<Corpus>(keys, folder, task == TaskKind::translate ? read_corpus : read_labelled_file)
         .read_into(data);
+    data.weights = read_weights(keys, task);
   }
   return data;
 }

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "base/section.h"
 #include "data/corpus.h"
+#include "data/repeats.h"
 #include "recipe/task_kind.h"
 
 namespace tolk {
@@ -32,7 +34,10 @@ struct DataRecipe {
   std::string prefix;  // before every source
   int max_length =
       256;  // the pieces on either side of a training pair, or all tokens of a lone encoder's text
+  std::optional<double> max_length_ratio;
+  RepeatRules repeats;
   std::vector<Corpus> train;
+  std::vector<double> weights;  // one for each of those
   HeldSet valid;
   HeldSet test;
   DocumentSets documents;  // in place of those three

@@ -133,9 +133,9 @@ std::size_t AttentionView::weight_count() const {
 AttentionView view_attention(const StoredModel& stored, std::string_view text,
                              const std::optional<std::string>& target, const AttentionChoice& choice) {
   const auto& [from, to] = stored.vocabularies;
-  const std::vector<int> source = from.marked(from.encode(trim(text)));
+  const std::vector<int> source = from.marked(from.encode(sentence_form(text)));
   check_drawable("text", text, source, from, stored.model->max_source_tokens());
-  const std::vector<int> pieces = target ? to.encode(trim(*target)) : translated_ids(stored, text);
+  const std::vector<int> pieces = target ? to.encode(sentence_form(*target)) : translated_ids(stored, text);
   check_drawable("translation", target.value_or(""), pieces, to);
 
   Context ctx;

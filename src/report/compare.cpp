@@ -35,6 +35,19 @@ void add_share_of_cost(const TranslationCost& seed, double share, TranslationCos
     mean.words_per_second_by_length[bucket] += share * seed.words_per_second_by_length[bucket];
 }
 
+// Unless the user names the languages, a file of pairs is read in the direction of the first system.
+ReadOptions reading_for(ReadOptions options, std::span<const Entrant> entrants,
+                        const Architectures& architectures) {
+  if (!options.languages.source.empty() || entrants.empty()) return options;
+  if (const std::optional<Recipe>& recipe = entrants.front().recipe()) {
+    options.languages = recipe->data.read.languages;
+  } else {
+    const ModelConfig config = load_model(entrants.front().seeds.front().folder, architectures).config;
+    options.languages = {config.source_language, config.target_language};
+  }
+  return options;
+}
+
 // The steps of one comparison. The entrants come first among its systems, then the outside ones.
 class Comparison {
  public:
@@ -42,8 +55,9 @@ class Comparison {
   Comparison(const CompareRequest& request, const Architectures& architectures)
       : request_(request),
         architectures_(architectures),
-        tests_(read_test_sets(request)),
         entrants_(plan_entrants(request, architectures)),
+        reading_(reading_for(request.read, entrants_, architectures)),
+        tests_(read_test_sets(request, reading_)),
         data_(entrants_) {
     check_runs(entrants_, architectures);
     if (tests_.empty()) {
@@ -51,8 +65,8 @@ class Comparison {
       for (const Entrant& entrant : entrants_) own.push_back({entrant.name, data_.test_pairs(entrant)});
       tests_.push_back(common_test_set(own));
     }
-    outside_ = read_outside_systems(request, tests_);
-    if (request.contrastive) contrastive_.emplace(*request.contrastive, request.encoding);
+    outside_ = read_outside_systems(request, reading_, tests_);
+    if (request.contrastive) contrastive_.emplace(*request.contrastive, reading_.encoding);
     name_systems();
   }
 
@@ -169,8 +183,9 @@ class Comparison {
 
   const CompareRequest& request_;
   const Architectures& architectures_;
-  std::vector<TestSet> tests_;
   std::vector<Entrant> entrants_;
+  ReadOptions reading_;
+  std::vector<TestSet> tests_;
   TrainingData data_;
   std::vector<OutsideSystem> outside_;
   std::optional<ContrastiveSet> contrastive_;

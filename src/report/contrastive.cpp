@@ -44,7 +44,7 @@ ContrastRow contrast_in_row(const Table& table, const TableRow& row, const Contr
   if (row.filled_width() > width) refuse(fmt::format("this row has {} columns", row.filled_width()));
   ContrastRow contrast;
   for (std::size_t column = 0; column < contrast.size(); ++column) {
-    if (places[column] < row.cells.size()) contrast[column] = to_nfc(trim(row.cells[places[column]]));
+    if (places[column] < row.cells.size()) contrast[column] = sentence_form(row.cells[places[column]]);
     if (contrast[column].empty() && contrast_columns[column] != "category")
       refuse(fmt::format("the column '{}' is missing or empty", contrast_columns[column]));
   }

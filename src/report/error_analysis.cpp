@@ -71,7 +71,7 @@ struct ErrorTally {
     wanted_words += sum_of_counts(in_reference);
     ++sentences;
     if (3 * sum_of_counts(in_output) < 2 * sum_of_counts(in_reference)) ++short_sentences;
-    if (to_nfc(trim(output)) == to_nfc(trim(reference))) ++exact_sentences;
+    if (sentence_form(output) == sentence_form(reference)) ++exact_sentences;
   }
 
   ErrorProfile profile() const {

@@ -21,7 +21,7 @@ struct CompareRequest {
   std::vector<std::string> outside_systems;  // --system
   std::optional<std::string> contrastive;
   std::optional<BleuTokenizer> tokenizer;
-  std::string encoding;
+  ReadOptions read;
   std::filesystem::path out;
   TrainOptions training;  // its threads do all other work, too
 };

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "formats/lines.h"
+#include "formats/scored_file.h"
 #include "report/names.h"
 #include "report/words.h"
 
@@ -15,16 +15,36 @@ void measure_sources(TestSet& test) {
   test.lengths = length_buckets(test.words);
 }
 
-std::vector<std::string> read_lines_for(const TestSet& test, const std::string& path,
-                                        const std::string& encoding) {
-  std::vector<std::string> lines = read_lines(path, encoding);
-  if (lines.size() != test.sources.size()) {
+std::vector<std::string> translations_for(const TestSet& test, ScoredFile file) {
+  file.match_sources(test.sources);
+  if (file.texts.size() != test.sources.size()) {
     throw Error(
         "the line counts differ: {} has {} and the test set '{}' has {}; every file needs one line for each "
         "sentence, even an empty one",
-        path, lines.size(), test.name, test.sources.size());
+        file.name, file.texts.size(), test.name, test.sources.size());
   }
-  return lines;
+  return std::move(file.texts);
+}
+
+TestSet read_test_set(const std::string& name, const std::string& source,
+                      const std::vector<std::string>& references, const ReadOptions& options) {
+  const ScoredFile file = read_scored_file(source, options);
+  if (file.texts.empty()) throw Error("{} is empty, so there is nothing to translate", file.name);
+  if (file.sources.empty() && is_pair_file(source) && references == std::vector{source})
+    throw Error("{} has only one column. Give both --source and --reference", file.name);
+  TestSet test{.name = name, .sources = file.sources.empty() ? file.texts : file.sources};
+  for (const std::string& path : references)
+    test.references.push_back(
+        translations_for(test, path == source ? file : read_scored_file(path, options)));
+  measure_sources(test);
+  return test;
+}
+
+// Files of pairs that are given under only one of --source and --reference serve as the other too.
+const std::vector<std::string>& given_or_pairs(const std::vector<std::string>& given,
+                                               const std::vector<std::string>& other) {
+  const auto has_pairs = [](const std::string& path) { return is_pair_file(path); };
+  return given.empty() && std::ranges::all_of(other, has_pairs) ? other : given;
 }
 
 std::vector<std::string> names_of_files(const std::vector<std::string>& files) {
@@ -62,28 +82,25 @@ std::vector<SystemFiles> group_system_files(const std::vector<std::string>& argu
 
 }  // namespace
 
-std::vector<TestSet> read_test_sets(const CompareRequest& request) {
-  const bool one_source = request.sources.size() == 1;
-  if (one_source ? request.references.empty() : request.sources.size() != request.references.size()) {
-    throw UsageError("each --source needs its --reference, but there are {} and {}", request.sources.size(),
-                     request.references.size());
+std::vector<TestSet> read_test_sets(const CompareRequest& request, const ReadOptions& options) {
+  const std::vector<std::string>& sources = given_or_pairs(request.sources, request.references);
+  const std::vector<std::string>& references = given_or_pairs(request.references, request.sources);
+  const bool one_source = sources.size() == 1;
+  if (one_source ? references.empty() : sources.size() != references.size()) {
+    throw UsageError("each --source needs its --reference, but there are {} and {}", sources.size(),
+                     references.size());
   }
   // A test set has its source's name, unless another has the same source.
-  std::vector<std::string> files = request.sources;
+  std::vector<std::string> files = sources;
   for (std::size_t i = 0; i < files.size(); ++i) {
-    if (std::ranges::count(request.sources, files[i]) > 1) files[i] = request.references[i];
+    if (std::ranges::count(sources, files[i]) > 1) files[i] = references[i];
   }
   const std::vector<std::string> names = numbered_apart(names_of_files(files));
 
   std::vector<TestSet> tests;
   for (std::size_t i = 0; i < files.size(); ++i) {
-    TestSet test{.name = names[i], .sources = read_lines(request.sources[i], request.encoding)};
-    if (test.sources.empty())
-      throw Error("{} is empty, so there is nothing to translate", request.sources[i]);
-    for (const std::string& path : one_source ? request.references : std::vector{request.references[i]})
-      test.references.push_back(read_lines_for(test, path, request.encoding));
-    measure_sources(test);
-    tests.push_back(std::move(test));
+    tests.push_back(
+        read_test_set(names[i], sources[i], one_source ? references : std::vector{references[i]}, options));
   }
   return tests;
 }
@@ -110,8 +127,9 @@ TestSet common_test_set(std::span<const OwnTestSet> own) {
   return test;
 }
 
-std::vector<OutsideSystem> read_outside_systems(const CompareRequest& request,
+std::vector<OutsideSystem> read_outside_systems(const CompareRequest& request, ReadOptions options,
                                                 std::span<const TestSet> tests) {
+  options.drafts = true;
   std::vector<OutsideSystem> systems;
   for (const auto& [name, files] : group_system_files(request.outside_systems, tests.size() > 1)) {
     if (files.size() != tests.size()) {
@@ -123,7 +141,7 @@ std::vector<OutsideSystem> read_outside_systems(const CompareRequest& request,
     OutsideSystem system{.name = name};
     for (std::size_t test = 0; test < tests.size(); ++test) {
       system.origin += (test == 0 ? "" : ", ") + files[test];
-      system.translations.push_back(read_lines_for(tests[test], files[test], request.encoding));
+      system.translations.push_back(translations_for(tests[test], read_scored_file(files[test], options)));
     }
     systems.push_back(std::move(system));
   }

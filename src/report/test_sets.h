@@ -20,8 +20,8 @@ struct TestSet {
   std::vector<LengthBucket> lengths;
 };
 
-// Those of --source and --reference.
-std::vector<TestSet> read_test_sets(const CompareRequest& request);
+// Those of --source and --reference. A file of pairs can be either, or both at once.
+std::vector<TestSet> read_test_sets(const CompareRequest& request, const ReadOptions& options);
 
 // The test set that a system's recipe names. `pairs` is empty if there is none.
 struct OwnTestSet {
@@ -40,7 +40,7 @@ struct OutsideSystem {
 };
 
 // Those of --system.
-std::vector<OutsideSystem> read_outside_systems(const CompareRequest& request,
+std::vector<OutsideSystem> read_outside_systems(const CompareRequest& request, ReadOptions options,
                                                 std::span<const TestSet> tests);
 
 }  // namespace tolk

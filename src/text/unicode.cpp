@@ -41,6 +41,8 @@ std::string to_nfc(std::string_view text) {
   return composed;
 }
 
+std::string sentence_form(std::string_view text) { return to_nfc(trim(text)); }
+
 std::string fold_case(std::string_view text) {
   std::string folded;
   return icu::UnicodeString::fromUTF8(to_nfc(text)).foldCase().toUTF8String(folded);

@@ -14,6 +14,9 @@ std::string drop_invalid_utf8(std::string_view bytes);
 // With accents composed.
 std::string to_nfc(std::string_view text);
 
+// What two spellings of one sentence share: composed, and without white space at either end.
+std::string sentence_form(std::string_view text);
+
 // For comparing without regard to letter case.
 std::string fold_case(std::string_view text);
 

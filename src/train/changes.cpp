@@ -16,6 +16,8 @@ bool is_fixed(const std::string& key) {
                                 "data.language",
                                 "data.prefix",
                                 "data.max_length",
+                                "data.duplicates",
+                                "data.overlap",
                                 "vocabulary.",
                                 "model.",
                                 "training.batch_tokens",
@@ -26,6 +28,7 @@ bool is_fixed(const std::string& key) {
                                 "training.bleu_tokenizer",
                                 "training.best_by",
                                 "training.seed"};
+  if (key.starts_with("data.train") && key.ends_with(".weight")) return true;
   return std::ranges::any_of(fixed, [&](const char* start) { return key.starts_with(start); });
 }
 

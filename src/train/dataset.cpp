@@ -1,5 +1,6 @@
 #include "train/dataset.h"
 
+#include <algorithm>
 #include <unordered_set>
 
 #include "base/error.h"
@@ -12,28 +13,34 @@ namespace tolk {
 namespace {
 
 // One source sentence in twenty, up to a thousand. Under fifty would judge too noisily to be worth the loss.
-int spare_pairs(const TextPairs& pairs) {
+int spare_pairs(std::span<const TextPairs> corpora) {
   constexpr std::size_t one_in = 20;
   constexpr std::size_t fewest = 50;
   constexpr std::size_t most = 1000;
   std::unordered_set<std::string_view> sources;
-  for (const TextPair& pair : pairs) {
-    if (sources.size() == most * one_in) break;
-    if (!is_blank(pair.source) && !is_blank(pair.target)) sources.insert(pair.source);
+  for (const TextPairs& pairs : corpora) {
+    for (const TextPair& pair : pairs) {
+      if (sources.size() == most * one_in) break;
+      if (!is_blank(pair.source) && !is_blank(pair.target)) sources.insert(pair.source);
+    }
   }
   return sources.size() < fewest * one_in ? 0 : static_cast<int>(sources.size() / one_in);
 }
 
-TextPairs read_some_pairs(const std::vector<Corpus>& corpora, const ReadOptions& options,
-                          std::string_view key) {
-  TextPairs pairs = read_corpora(corpora, options);
-  if (pairs.empty()) throw Error("{} holds no sentence pairs. Check the files that it names.", key);
-  return pairs;
+std::vector<TextPairs> read_some_pairs(const std::vector<Corpus>& corpora, const ReadOptions& options,
+                                       std::string_view key) {
+  std::vector<TextPairs> all = read_corpora(corpora, options);
+  if (std::ranges::all_of(all, [](const TextPairs& pairs) { return pairs.empty(); }))
+    throw Error("{} holds no sentence pairs. Check the files that it names.", key);
+  for (std::size_t corpus = 0; corpus < all.size(); ++corpus) {
+    if (all[corpus].empty()) log::warn("{}[{}] holds no sentence pairs", key, corpus);
+  }
+  return all;
 }
 
 TextPairs held_pairs(const HeldSet& set, const ReadOptions& options, const std::string& key,
-                     TextPairs& train) {
-  if (!set.corpora.empty()) return read_some_pairs(set.corpora, options, key);
+                     std::span<TextPairs> train) {
+  if (!set.corpora.empty()) return joined_corpora(read_some_pairs(set.corpora, options, key));
   const int count = set.automatic ? spare_pairs(train) : set.hold_out;
   if (count > 0) return hold_out(train, count, key + ".hold_out");
   if (set.automatic)
@@ -55,12 +62,16 @@ void add_side(const TextPairs& pairs, std::string TextPair::*side, std::vector<s
 
 Dataset read_dataset(const DataRecipe& recipe, bool with_test) {
   Dataset data;
-  data.train = read_some_pairs(recipe.train, recipe.read, "data.train");
+  std::vector<TextPairs> train = read_some_pairs(recipe.train, recipe.read, "data.train");
   // The test pairs go first, so that they do not depend on how validation is done.
-  if (with_test || recipe.test.hold_out > 0)
-    data.test = held_pairs(recipe.test, recipe.read, "data.test", data.train);
+  if (with_test || recipe.test.hold_out > 0 || recipe.repeats.drop_overlap)
+    data.test = held_pairs(recipe.test, recipe.read, "data.test", train);
+  data.valid = held_pairs(recipe.valid, recipe.read, "data.valid", train);
+  data.repeats = clean_repeats(train, data.valid, data.test, recipe.repeats);
   if (!with_test) data.test.clear();
-  data.valid = held_pairs(recipe.valid, recipe.read, "data.valid", data.train);
+  for (std::size_t corpus = 0; corpus < train.size(); ++corpus)
+    data.mixture.push_back({static_cast<int>(train[corpus].size()), recipe.weights[corpus]});
+  data.train = joined_corpora(std::move(train));
   return data;
 }
 

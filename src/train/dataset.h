@@ -1,5 +1,6 @@
 #pragma once
 
+#include "data/mixture.h"
 #include "formats/pairs.h"
 #include "recipe/recipe.h"
 #include "store/model_folder.h"
@@ -11,9 +12,11 @@ struct Dataset {
   TextPairs train;
   TextPairs valid;
   TextPairs test;
+  Mixture mixture;       // of `train`
+  RepeatCounts repeats;  // that `train` had, whether or not they were dropped
 };
 
-// Without `with_test` the test files are not opened, but held-out test pairs still leave the training set.
+// Without `with_test` the training set is the same, but the test files are opened only if it depends on them.
 Dataset read_dataset(const DataRecipe& recipe, bool with_test);
 
 std::vector<std::string> side_of(const TextPairs& pairs, std::string TextPair::*side);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "nn/encoder_model.h"
+#include "text/unicode.h"
 #include "understand/encoder_input.h"
 
 namespace tolk {
@@ -20,7 +21,7 @@ Passages::Passages(std::span<const Document> documents, Vocabulary vocabulary, i
   }
   for (int document = 0; document < std::ssize(documents); ++document) {
     for (const std::string& sentence : documents[document])
-      add_sentence(vocabulary_.encode(sentence), document);
+      add_sentence(vocabulary_.encode(to_nfc(sentence)), document);
   }
   for (int first = 0; first < sentences_.sentences.count(); first = passages_.back().end) {
     passages_.push_back(longest_run(first, room_));

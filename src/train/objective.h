@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "data/mixture.h"
 #include "nn/model.h"
 
 namespace tolk {
@@ -25,6 +26,9 @@ class Objective {
 
   // For each training example, the tokens that batch_tokens counts.
   virtual const Sentences& targets() const = 0;
+
+  // How often an epoch has each example. If this is empty, once.
+  virtual Mixture mixture() const { return {}; }
 
   // The work that an example takes, in any unit.
   virtual int cost(int example) const = 0;

@@ -72,7 +72,8 @@ void Trainer::announce() const {
 const Batch& Trainer::next_batch() {
   Position& at = state_.position;
   if (at.batch == 0 || batches_.empty()) {
-    batches_ = shuffled_batches(objective_.targets(), recipe_.batch_tokens, recipe_.seed, at.epoch);
+    batches_ = shuffled_batches(objective_.targets(), recipe_.batch_tokens, recipe_.seed, at.epoch,
+                                objective_.mixture());
   }
   const Batch& batch = batches_.at(at.batch);
   ++at.updates;

@@ -47,7 +47,9 @@ ModelConfig config_of(const Recipe& recipe) {
 class TranslationTask : public Task {
  public:
   explicit TranslationTask(const Recipe& recipe)
-      : recipe_(recipe), data_(read_dataset(recipe.data, recipe.training.evaluate_test)) {}
+      : recipe_(recipe), data_(read_dataset(recipe.data, recipe.training.evaluate_test)) {
+    log_repeats(data_.repeats, recipe.data.repeats);
+  }
 
   DataHashes hashes() const override { return {content_hash(data_.train), content_hash(data_.valid)}; }
 
@@ -58,7 +60,7 @@ class TranslationTask : public Task {
 
   std::unique_ptr<Objective> take_objective(const Vocabularies& vocabularies, int threads) override {
     return std::make_unique<TranslationObjective>(recipe_, vocabularies, std::exchange(data_.train, {}),
-                                                  std::exchange(data_.valid, {}), threads);
+                                                  std::exchange(data_.valid, {}), threads, data_.mixture);
   }
 
   std::vector<Score> test(const std::filesystem::path& model, const Architectures& architectures,
@@ -85,12 +87,14 @@ std::unique_ptr<Task> translation_task(const Recipe& recipe) {
 }
 
 TranslationObjective::TranslationObjective(const Recipe& recipe, Vocabularies vocabularies,
-                                           const TextPairs& train, TextPairs valid, int threads)
+                                           const TextPairs& train, TextPairs valid, int threads,
+                                           Mixture mixture)
     : recipe_(recipe),
       threads_(threads),
       vocabularies_{vocabularies.source.with_prefix(recipe.data.prefix), std::move(vocabularies.target)},
-      train_(encode_clean_pairs(train, vocabularies_.source, vocabularies_.target, recipe.data.max_length,
-                                "data.train", threads)),
+      train_(encode_clean_pairs(train, std::move(mixture), vocabularies_.source, vocabularies_.target,
+                                {recipe.data.max_length, recipe.data.max_length_ratio}, "data.train",
+                                threads)),
       valid_(std::move(valid)),
       valid_tokens_(
           encode_pairs(valid_, vocabularies_.source, vocabularies_.target, threads).target.sentences.rows()),

@@ -13,10 +13,11 @@ class TranslationObjective : public Objective {
  public:
   // The model starts with random weights. Of `train`, only the ids are kept.
   TranslationObjective(const Recipe& recipe, Vocabularies vocabularies, const TextPairs& train,
-                       TextPairs valid, int threads);
+                       TextPairs valid, int threads, Mixture mixture = {});
 
   Parameters& parameters() override { return model_.parameters(); }
   const Sentences& targets() const override { return train_.target.sentences; }
+  Mixture mixture() const override { return train_.mixture; }
   int cost(int example) const override;
   void set_progress(double spent) override { both_directions_ = spent < recipe_.training.both_directions; }
   Loss loss(Context& ctx, std::span<const int> examples, float scale) const override;

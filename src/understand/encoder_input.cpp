@@ -21,8 +21,8 @@ EncoderInput join_segments(const Vocabulary& vocabulary, std::span<const int> fi
 
 EncoderInput encoder_input(const Vocabulary& vocabulary, std::string_view first,
                            std::optional<std::string_view> second) {
-  if (!second) return join_segments(vocabulary, vocabulary.encode(first));
-  return join_segments(vocabulary, vocabulary.encode(first), vocabulary.encode(*second));
+  if (!second) return join_segments(vocabulary, vocabulary.encode(to_nfc(first)));
+  return join_segments(vocabulary, vocabulary.encode(to_nfc(first)), vocabulary.encode(to_nfc(*second)));
 }
 
 EncoderInput encoder_input(const Vocabulary& vocabulary, std::string_view line) {

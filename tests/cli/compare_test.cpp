@@ -153,6 +153,15 @@ TEST_F(Compare, TakesSeveralTestSetsAndTheTokeniserOfEach) {
   EXPECT_EQ(tests[1]["pairs"][0]["bleu"]["significant"], false);
 }
 
+TEST_F(Compare, TakesAFileOfPairsForATestSet) {
+  folder.write("test.csv", "de;en\n\"Der Hund\nwartet.\";The dog waits.\nDanke.;Thanks.\n");
+  folder.write("other.tsv", "Thanks.\tDanke.\nThe dog waits.\tDer Hund wartet.\n");
+  const nlohmann::json test =
+      results(compare({"lstm", "--reference=test.csv", "--system=other.tsv"}))["test_sets"][0];
+  EXPECT_EQ(test["systems"][1]["chrf"]["score"], 100);
+  EXPECT_EQ(read_bytes(folder / "out/test-sets/test.csv/source.txt"), "The dog waits.\nThanks.\n");
+}
+
 TEST_F(Compare, ChecksEverythingBeforeItTrains) {
   folder.write("other.yaml", "extends: tiny.yaml\ndata: {test: {pairs: 13}}\n");
   folder.write("bert.yaml", "task: pretrain\n");

@@ -23,6 +23,13 @@ TEST(DataCommand, PicksColumnsByLanguage) {
   EXPECT_TRUE(mentions(outcome.err, {"line 1 is the header"}));
 }
 
+TEST(DataCommand, TakesTheUsersWordOnAnAmbiguousTable) {
+  const Launch launch{.input = "Nr\tFrage\tAntwort\n1\t\"a \"\"b\"\"\"\tc\n"};
+  EXPECT_EQ(run_tolk({"data", "-", "--columns", "antwort,Frage"}, launch).out, "c\ta \"b\"\n");
+  EXPECT_EQ(run_tolk({"data", "-", "--columns=3,2", "--header=true", "--quotes=text"}, launch).out,
+            "c\t\"a \"\"b\"\"\"\n");
+}
+
 TEST(DataCommand, NeedsTheNameOfAnotherEncoding) {
   const Launch launch{.input = "tea\tth\xe9\n"};
   const Outcome refused = run_tolk({"data", "-"}, launch);
@@ -41,6 +48,7 @@ TEST(DataCommand, RefusesWrongUsage) {
   const std::vector<std::vector<std::string>> commands = {{"data"},
                                                           {"data", "a", "b", "c"},
                                                           {"data", "-", "-"},
+                                                          {"data", "-", "--columns", "0,1"},
                                                           {"data", "-", "--languages", "en"},
                                                           {"data", "-", "--languages", "en,"}};
   for (const auto& command : commands) EXPECT_EQ(run_tolk(command).status, 2) << command.back();

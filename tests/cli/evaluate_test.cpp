@@ -94,6 +94,37 @@ TEST_F(Evaluate, ReadsOtherEncodings) {
       mentions(evaluate({"-r", "marked", "latin", "--encoding", "windows-1252"}).out, {"100.00  100.00"}));
 }
 
+// sacreBLEU does not compose them either.
+TEST_F(Evaluate, LeavesDecomposedAccentsAsTheyAre) {
+  folder.write("composed", "the caf\u00e9 is open today\n");
+  folder.write("decomposed.csv", "source,target\nx,the cafe\u0301 is open today\n");
+  const auto list = nlohmann::json::parse(evaluate({"-r", "composed", "decomposed.csv", "--json"}).out);
+  // Of the 1- to 4-grams, 4/5, 2/4 and 1/3 match, and none of 2 counts as 1/4.
+  EXPECT_NEAR(list[0]["bleu"]["score"], 100 * std::pow(4. / 5 * 2 / 4 * 1 / 3 * 1 / 4, 0.25), 1e-6);
+}
+
+TEST_F(Evaluate, GivesEmptyHypothesesZeroWithOneReferenceOrTwo) {
+  folder.write("nothing", "\n\n\n\n\n");
+  EXPECT_TRUE(mentions(evaluate({"-r", "ref", "nothing"}).out, {"  0.00    0.00  nothing"}));
+  EXPECT_TRUE(
+      mentions(evaluate({"-r", "ref", "-r", "hyp", "nothing"}).out, {"  0.00    0.00  nothing", "nrefs:2"}));
+}
+
+TEST_F(Evaluate, TakesTheTargetsOfPairsAndMatchesTheirSources) {
+  folder.write("ref.csv", "DE;EN\r\nEin Hund läuft dort.;A dog.\r\n\"Es regnet\nheute sehr.\";Rain.\r\n");
+  folder.write("lines.tsv", "Ein Hund läuft dort.\nEs regnet heute sehr.\n");
+  const std::string rain = R"({"source": "Rain.", "translation": "Es regnet heute sehr.", "score": -1})";
+  folder.write("all.jsonl", rain + R"(
+{"source": "More.", "translation": "Mehr."}
+{"source": "A dog.", "translation": "Ein Hund läuft dort."})");
+  const Outcome outcome = evaluate({"-r", "ref.csv", "lines.tsv", "all.jsonl", "--languages", "en,de"});
+  EXPECT_TRUE(mentions(outcome.out, {"100.00  100.00  lines.tsv", "100.00  100.00  all.jsonl"}));
+  EXPECT_TRUE(mentions(outcome.err, {"all.jsonl: 1 of 3 pairs", "left out"}));
+
+  folder.write("part.jsonl", rain);
+  expect_failure({"-r", "ref.csv", "part.jsonl", "--languages", "en,de"}, 1, {"part.jsonl", "'A dog.'"});
+}
+
 TEST_F(Evaluate, WarnsOfChineseUnder13a) {
   folder.write("zh", "狗在公园里睡觉。\n");
   const Outcome outcome = evaluate({"-r", "zh", "zh"});

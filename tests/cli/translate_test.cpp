@@ -308,6 +308,13 @@ TEST(ScoreCommand, ReadsThePrefixBeforeTheSource) {
   EXPECT_EQ(outcome.out, score("The dog waits.\n", "Der Hund wartet.\n").out);
 }
 
+TEST(ScoreCommand, ReadsAFileOfPairsInTheModelsDirection) {
+  const TemporaryFolder folder;
+  const std::string pairs = folder.write("a.csv", "de,en\nDanke.,Thanks.\n,Yes.\n");
+  EXPECT_EQ(run_tolk({"score", sample_model, pairs}).out, score("Thanks.\nYes.\n", "Danke.\n\n").out);
+  expect_failure(run_tolk({"score", sample_model, pairs, "--target", pairs}), 2, {"not both"});
+}
+
 TEST(ScoreCommand, UnequalLineCountsAreAnError) {
   const Outcome outcome = score(many("a\n", 17), many("b\n", 18));
   expect_failure(outcome, 1, {"a.en", "17", "a.de", "18"});

@@ -10,6 +10,7 @@
 #include "data/corpus.h"
 #include "data/encoded.h"
 #include "data/hold_out.h"
+#include "data/repeats.h"
 #include "support/errors.h"
 #include "support/files.h"
 
@@ -20,9 +21,10 @@ TEST(Corpora, AreReadInTurn) {
   const TemporaryFolder folder;
   const std::vector<Corpus> corpora = {
       ParallelFiles{{folder.write("a.en", "dog\n")}, {folder.write("a.de", "Hund\n")}},
-      PairFile{{folder.write("b.txt", "Katze\tcat\n")}, Columns{2, 1}},
+      PairFile{{folder.write("b.txt", "Katze\tcat\n")}, {Columns{"2", "1"}}},
       ReversalTask{.count = 1, .min_length = 2, .max_length = 2, .symbols = 1}};
-  EXPECT_EQ(read_corpora(corpora, {}), (TextPairs{{"dog", "Hund"}, {"cat", "Katze"}, {"a a", "a a"}}));
+  EXPECT_EQ(joined_corpora(read_corpora(corpora, {})),
+            (TextPairs{{"dog", "Hund"}, {"cat", "Katze"}, {"a a", "a a"}}));
 }
 
 TEST(Corpora, AreDownloadedOnlyWhenMissing) {
@@ -30,9 +32,9 @@ TEST(Corpora, AreDownloadedOnlyWhenMissing) {
   const auto remote = folder.write("remote", "dog\tHund\n");
   const std::vector<Corpus> corpora = {
       PairFile{{folder / "data/a.tsv", "file://" + remote.string(), sha256("dog\tHund\n")}}};
-  EXPECT_EQ(read_corpora(corpora, {}), (TextPairs{{"dog", "Hund"}}));
+  EXPECT_EQ(read_corpora(corpora, {}).at(0), (TextPairs{{"dog", "Hund"}}));
   std::filesystem::remove(remote);
-  EXPECT_EQ(read_corpora(corpora, {}), (TextPairs{{"dog", "Hund"}}));
+  EXPECT_EQ(read_corpora(corpora, {}).at(0), (TextPairs{{"dog", "Hund"}}));
 }
 
 TEST(Corpora, HaveAHashThatSeesBordersAndOrder) {
@@ -74,8 +76,8 @@ TextPairs thrice_translated() {
 
 TEST(HoldOut, NeverPutsASourceSentenceInTwoSets) {
   TextPairs train = thrice_translated();
-  const TextPairs test = hold_out(train, 10, "data.test.hold_out");
-  const TextPairs valid = hold_out(train, 20, "data.valid.hold_out");
+  const TextPairs test = hold_out({&train, 1}, 10, "data.test.hold_out");
+  const TextPairs valid = hold_out({&train, 1}, 20, "data.valid.hold_out");
   std::vector<std::size_t> counts;
   std::set<int> all;
   for (const TextPairs& part : {train, valid, test}) {
@@ -92,12 +94,19 @@ TEST(HoldOut, DoesNotDependOnTheOrder) {
   TextPairs pairs = thrice_translated();
   TextPairs shuffled = pairs;
   Random().shuffle(shuffled);
-  EXPECT_EQ(hold_out(pairs, 10, "key"), hold_out(shuffled, 10, "key"));
+  EXPECT_EQ(hold_out({&pairs, 1}, 10, "key"), hold_out({&shuffled, 1}, 10, "key"));
+}
+
+TEST(HoldOut, TakesASourceSentenceOutOfEveryCorpus) {
+  TextPairs whole = thrice_translated();
+  std::vector<TextPairs> halves = {{whole.begin(), whole.begin() + 150}, {whole.begin() + 150, whole.end()}};
+  EXPECT_EQ(hold_out(halves, 10, "key"), hold_out({&whole, 1}, 10, "key"));
+  EXPECT_EQ(joined_corpora(halves), whole);
 }
 
 TEST(HoldOut, LeavesSomethingToTrainOn) {
   TextPairs pairs = {{"a", "1"}, {"a", "2"}, {"b", "3"}, {"c", ""}};
-  EXPECT_ERROR(hold_out(pairs, 2, "data.valid.hold_out"), "data.valid.hold_out is 2", "only 2");
+  EXPECT_ERROR(hold_out({&pairs, 1}, 2, "data.valid.hold_out"), "data.valid.hold_out is 2", "only 2");
 }
 
 // One piece for the leading space, and one for each byte.
@@ -128,19 +137,69 @@ TEST(Cleaning, DropsBothSidesAndCountsEachReason) {
   Random().shuffle(pairs);
 
   testing::internal::CaptureStderr();
-  const EncodedPairs kept = encode_clean_pairs(pairs, vocabulary, vocabulary, 4, "data.train", 2);
+  const EncodedPairs kept = encode_clean_pairs(pairs, {}, vocabulary, vocabulary, {4}, "data.train", 2);
   EXPECT_TRUE(mentions(testing::internal::GetCapturedStderr(),
                        {"57 of 100", "3 with an empty side", "40 longer than 4", "data.max_length"}));
   EXPECT_EQ(kept.size(), 57);
   EXPECT_EQ(kept.source.ids, kept.target.ids);
-  EXPECT_ERROR(encode_clean_pairs(pairs, vocabulary, vocabulary, 3, "data.train", 2), "data.train",
+  EXPECT_ERROR(encode_clean_pairs(pairs, {}, vocabulary, vocabulary, {3}, "data.train", 2), "data.train",
                "97 longer", "data.max_length");
+}
+
+TEST(Cleaning, JudgesTheLengthRatioWithoutThePrefixAndKeepsTheMixture) {
+  const Vocabulary target = byte_vocabulary();
+  const Vocabulary source = target.with_prefix("a long task:");
+  // With the leading space and the end mark, a side has two pieces more than letters.
+  const TextPairs pairs = {{"a", "1234567"}, {"a", "12345678"}, {"", "a"}, {"12345678", "a"}, {"a", "a"}};
+  const auto clean = [&](std::optional<double> ratio, const std::vector<std::string>& logged) {
+    testing::internal::CaptureStderr();
+    const EncodedPairs kept =
+        encode_clean_pairs(pairs, {{2, 3}, {2, 1}, {1, 1}}, source, target, {99, ratio}, "data.train", 1);
+    EXPECT_TRUE(mentions(testing::internal::GetCapturedStderr(), logged));
+    return kept.mixture;
+  };
+  EXPECT_EQ(
+      clean(3, {"kept 2 of 5", "2 with a length ratio above 3 (data.max_length_ratio)", "3 of an epoch's 4"}),
+      (Mixture{{1, 3}, {0, 1}, {1, 1}}));
+  EXPECT_EQ(clean({}, {"kept 4 of 5", "kept 2 pairs with a length ratio", "data.max_length_ratio"}),
+            (Mixture{{2, 3}, {1, 1}, {1, 1}}));
+}
+
+TEST(Cleaning, CountsRepeatsAndDropsOnlyWhatIsAsked) {
+  const std::vector<TextPairs> corpora = {
+      {{"caf\u00e9", "Café"}, {"dog", "Hund"}, {"", "leer"}, {"cat", "Katze"}, {"bird", "Vogel"}},
+      {{"cafe\u0301 ", "Café"}, {"dog", "Köter"}, {"", "leer"}, {" cat", "Kater"}}};
+  const auto clean = [&](RepeatRules rules, const std::vector<std::string>& logged) {
+    std::vector<TextPairs> left = corpora;
+    testing::internal::CaptureStderr();
+    log_repeats(clean_repeats(left, {{"cat", "Mieze"}, {"", ""}}, {{"bird", "Vogel"}}, rules), rules);
+    EXPECT_TRUE(mentions(testing::internal::GetCapturedStderr(), logged));
+    return left;
+  };
+  EXPECT_EQ(clean({}, {"warning: data.train: kept 3 pairs", "data.overlap", "kept 1 duplicates",
+                       "data.duplicates"}),
+            corpora);
+  EXPECT_EQ(clean({.drop_duplicates = true, .drop_overlap = true},
+                  {"dropped 3 pairs", "2 have their source in data.valid and 1 in data.test",
+                   "dropped 1 duplicates"}),
+            (std::vector<TextPairs>{{{"caf\u00e9", "Café"}, {"dog", "Hund"}, {"", "leer"}},
+                                    {{"dog", "Köter"}, {"", "leer"}}}));
+
+  TextPairs only = {{"cat", "Katze"}};
+  EXPECT_ERROR(clean_repeats({&only, 1}, {{"cat", "Mieze"}}, {}, {.drop_overlap = true}), "nothing is left",
+               "data.overlap");
+}
+
+TEST(PretrainedVocabulary, SeesComposedAccents) {
+  const Vocabulary cased(WordPieces{.pieces = {"[UNK]", "[CLS]", "[SEP]", "\u00e9"}}, "vocab.txt");
+  EXPECT_EQ(encode_pairs({{"e\u0301", "e\u0301"}}, cased, cased, 1).target.ids, std::vector({3, 2}));
 }
 
 TEST(PretrainedVocabulary, MarksSourcesAndWarnsOfWhatItLacks) {
   const Vocabulary bert(WordPieces{.pieces = {"[UNK]", "[CLS]", "[SEP]", "a"}}, "vocab.txt");
   testing::internal::CaptureStderr();
-  const EncodedPairs kept = encode_clean_pairs({{"a", "a"}, {"a", "a 狗"}}, bert, bert, 9, "data.train", 1);
+  const EncodedPairs kept =
+      encode_clean_pairs({{"a", "a"}, {"a", "a 狗"}}, {}, bert, bert, {9}, "data.train", 1);
   EXPECT_TRUE(mentions(testing::internal::GetCapturedStderr(), {"1 of 2 targets", "'狗'"}));
   EXPECT_EQ(kept.source.ids, std::vector({1, 3, 2, 1, 3, 2}));
   EXPECT_EQ(kept.target.ids, std::vector({3, 2, 3, 0, 2}));
@@ -181,6 +240,23 @@ TEST(Batches, FollowFromSeedAndEpoch) {
   EXPECT_NE(shuffled_batches(targets, 200, 1, 3), shuffled_batches(targets, 200, 2, 3));
 }
 
+TEST(Batches, MixCorporaByTheirWeights) {
+  const Sentences targets = random_lengths(60, 40);
+  std::vector<int> seen(60);
+  for (int epoch = 0; epoch < 4; ++epoch) {
+    std::size_t pairs = 0;
+    for (const Batch& batch :
+         shuffled_batches(targets, 200, 1, epoch, {{40, 0.25}, {0, 9}, {10, 1}, {10, 2.5}})) {
+      pairs += batch.size();
+      for (const int pair : batch) ++seen[pair];
+    }
+    EXPECT_EQ(pairs, 10 + 10 + 25);
+  }
+  for (int pair = 0; pair < 60; ++pair) EXPECT_EQ(seen[pair], pair < 40 ? 1 : pair < 50 ? 4 : 10) << pair;
+  // Stored runs go on in the order that they had without weights.
+  EXPECT_EQ(shuffled_batches(targets, 200, 1, 3, {{45}, {15}}), shuffled_batches(targets, 200, 1, 3));
+}
+
 TEST(Batches, CanKeepTheCorpusOrder) {
   Sentences targets;
   for (const int length : {4, 6, 7, 12, 1}) targets.add(length);
@@ -189,7 +265,8 @@ TEST(Batches, CanKeepTheCorpusOrder) {
 
 TEST(RealText, SurvivesAVocabularyWithFewerPiecesThanItHasCharacters) {
   SKIP_WITHOUT_DATA("tatoeba/cmn.txt");
-  const TextPairs pairs = read_pair_file(outside_data("tatoeba/cmn.txt"), {{"zh", "en"}}, Columns{2, 1});
+  const TextPairs pairs = read_pair_file(outside_data("tatoeba/cmn.txt"),
+                                         {.languages = {"zh", "en"}, .table = {Columns{"2", "1"}}});
   ASSERT_EQ(pairs.size(), 29155);
   std::vector<std::string_view> sentences;
   for (const TextPair& pair : pairs) sentences.emplace_back(pair.source);

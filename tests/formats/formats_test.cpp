@@ -5,8 +5,8 @@
 #include <zstd.h>
 
 #include "base/files.h"
+#include "formats/limits.h"
 #include "formats/lines.h"
-#include "formats/pairs.h"
 #include "support/errors.h"
 #include "support/files.h"
 
@@ -117,81 +117,26 @@ TEST_P(Compressed, FilesCutAnywhereAreErrors) {
   EXPECT_ERROR(lines_of("plain text that is not compressed\n", "", GetParam()), "not compressed");
 }
 
-TEST(ParallelFiles, NeedEqualLineCounts) {
+// `start`, then that many mebibytes of `filler`, as zstd.
+std::string compression_bomb(std::string_view start, char filler, int mebibytes) {
+  const auto frame = [](std::string_view bytes) {
+    std::string packed(ZSTD_compressBound(bytes.size()), '\0');
+    packed.resize(ZSTD_compress(packed.data(), packed.size(), bytes.data(), bytes.size(), 1));
+    return packed;
+  };
+  const std::string block = frame(std::string(1 << 20, filler));
+  std::string bomb = frame(start);
+  for (int i = 0; i < mebibytes; ++i) bomb += block;
+  return bomb;
+}
+
+TEST(Lines, PastTheLimitAreRefusedWithoutBeingRead) {
   const TemporaryFolder folder;
-  EXPECT_ERROR(read_parallel(folder.write("a.en", std::string(1000, '\n')),
-                             folder.write("a.de", std::string(1001, '\n'))),
-               "a.en has 1000", "a.de has 1001", "blank lines at the end");
-  EXPECT_ERROR(read_parallel(folder.write("b.en", "a\nb\n"), folder.write("b.de", "a\n")),
-               "missing or extra line");
-}
-
-TEST(PairFiles, OfOtherFormatsAreRefused) {
-  const TemporaryFolder folder;
-  EXPECT_ERROR(read_pair_file(folder.write("a.TMX.gz", "")), "a.TMX.gz", ".tmx files");
-  EXPECT_ERROR(read_parallel(folder.write("en.srt", ""), folder.write("de.srt", "")), ".srt files");
-}
-
-TextPairs tsv_pairs(std::string_view bytes, const Languages& languages = {},
-                    std::optional<Columns> columns = {}) {
-  return read_pair_file(TemporaryFolder().write("pairs.tsv", bytes), {.languages = languages}, columns);
-}
-
-const TextPairs dog = {{"dog", "Hund"}};
-
-TEST(Tsv, SplitsAtTabsAndNowhereElse) {
-  EXPECT_EQ(tsv_pairs("\"Go,\t\"Geh;\tcredits\r\n\n \t\t\nsaid\"\t\n"),
-            (TextPairs{{"\"Go,", "\"Geh;"}, {"said\"", ""}}));
-}
-
-TEST(Tsv, TakesColumnsByNumber) {
-  EXPECT_EQ(tsv_pairs("Hund\t7\tdog\n", {}, Columns{3, 1}), dog);
-  EXPECT_EQ(tsv_pairs("de\ten\nHund\tdog\n", {}, Columns{2, 1}), dog);
-  EXPECT_ERROR(tsv_pairs("a\tb\n", {}, Columns{0, 1}), "from 1");
-}
-
-TEST(Tsv, RefusesARowWithTooFewColumns) {
-  EXPECT_ERROR(tsv_pairs("a\tb\n\nc d\n"), "pairs.tsv, line 3", "no tab");
-  EXPECT_ERROR(tsv_pairs("My title\na\tb\n"), "line 1", "no tab");
-  EXPECT_ERROR(tsv_pairs("a\tb\n", {}, Columns{1, 3}), "line 1", "column 3");
-}
-
-TEST(Tsv, FollowsItsHeader) {
-  for (const std::string header : {"de\ten", "DE-at\ten_GB", " German \tENGLISH", "Deutsch\teng",
-                                   "Target\tSource", "My title\t\n\nde\ten"}) {
-    EXPECT_EQ(tsv_pairs(header + "\nHund\tdog\n", {"en", "de"}), dog) << header;
-  }
-  EXPECT_EQ(tsv_pairs("en\tde\ndog\tHund\n"), dog);
-  EXPECT_EQ(tsv_pairs("id\tsource\ttarget\n1\tdog\tHund\n"), dog);
-  EXPECT_EQ(tsv_pairs("nds\ten\nHund\tdog\n", {"en", "nds"}), dog);
-  EXPECT_EQ(tsv_pairs("de-CH\tde-AT\ten\nx\tHund\tdog\n", {"en", "de-AT"}), dog);
-}
-
-TEST(Tsv, RefusesAHeaderThatLeavesTheColumnsOpen) {
-  EXPECT_ERROR(tsv_pairs("en\tde\n", {"en", "fi"}), "line 1", "en, de", "fi");
-  EXPECT_ERROR(tsv_pairs("en\tde\tfr\n"), "en, de, fr", "--languages");
-  EXPECT_ERROR(tsv_pairs("en\tde-CH\tde-AT\n", {"en", "de"}), "de-CH, de-AT");
-}
-
-std::string warnings_about(std::string_view tsv) {
-  testing::internal::CaptureStderr();
-  tsv_pairs(tsv);
-  return testing::internal::GetCapturedStderr();
-}
-
-TEST(Tsv, WarnsOfASpreadsheetsQuotesAndOfStrayTabs) {
-  EXPECT_TRUE(mentions(warnings_about("a\tb\n\"say \"\"hi\"\"\"\tc\n"), {"line 2", "quotation marks"}));
-  EXPECT_TRUE(mentions(warnings_about("\"a\"\t\"b\"\n"), {"line 1", "quotation marks"}));
-  EXPECT_TRUE(mentions(warnings_about("a\tb\n\nc\td\te\n"), {"line 3", "holds a tab"}));
-  EXPECT_EQ(warnings_about("a\tb\n\"Stop!\"\t\"Halt!\"\t\n"), "");
-  EXPECT_EQ(warnings_about("Say \"yes\".\t\"Ja?\"\"Ja.\"\n"), "");
-  EXPECT_EQ(warnings_about(""), "");
-}
-
-TEST(Tsv, TakesNoPairForAHeader) {
-  for (const char* row : {"German\tDeutsch", "no\tno", "He-Man is here\tEs-Dur ist da", "source\tQuelle"}) {
-    EXPECT_EQ(tsv_pairs(row, {"en", "de"}).size(), 1) << row;
-  }
+  LineReader reader(folder.write("bomb.zst", compression_bomb("fine\n", 'x', 50'000)));
+  EXPECT_EQ(reader.next(), "fine");
+  EXPECT_ERROR(reader.next(), "bomb.zst, line 2", "16 MiB");
+  EXPECT_EQ(lines_of(compression_bomb("", 'x', max_record_mib), "", "full.zst").at(0).size(),
+            max_record_bytes);
 }
 
 }  // namespace

@@ -94,7 +94,7 @@ TEST(Labelled, NamesTheLineOfABadRow) {
   EXPECT_ERROR(labelled("a.tsv", "text\tlabel\na\tb\nc\n"), "line 3", "label (column 2) is missing");
   EXPECT_ERROR(labelled("a.jsonl", R"({"text": null, "label": 1})"), "line 1", "\"text\"");
   EXPECT_ERROR(labelled("a.jsonl", "{}\n{\"text\": "), "line 2", "not valid JSON");
-  EXPECT_ERROR(labelled("a.jsonl", std::string(100000, '[')), "too deeply");
+  EXPECT_ERROR(labelled("a.jsonl", "{\"a\": " + std::string(100000, '[')), "too deeply");
   EXPECT_ERROR(labelled("a.csv", "text,label\n"), "only a header");
   EXPECT_ERROR(labelled("a.csv", ""), "empty");
   EXPECT_ERROR(labelled("a.xlsx", ""), ".csv");

@@ -101,7 +101,7 @@ TEST_F(Recipes, AnotherFormOfCorpusInheritsNoKeys) {
       {"data.train.file=/t.tsv", "data.train.columns=[3, 1]", "data.valid.hold_out=9", "data.test=none"});
   const auto& table = std::get<PairFile>(recipe.data.train.at(0));
   EXPECT_EQ(table.file.path, "/t.tsv");
-  EXPECT_EQ(table.columns.value_or(Columns{}).source, 3);
+  EXPECT_EQ(table.table.columns.value_or(Columns{}).source, "3");
   EXPECT_EQ(recipe.data.valid.hold_out, 9);
   EXPECT_TRUE(recipe.data.test.none());
 }

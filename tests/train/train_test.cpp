@@ -273,6 +273,27 @@ TEST_F(Runs, TheTestSetCanStayUnseen) {
   EXPECT_TRUE(logged(out, "test", "bleu").empty());
 }
 
+TEST_F(Runs, MixAndCleanTheirCorpora) {
+  const std::string corpora =
+      fmt::format("data.train=[{{file: {}, weight: 3}}, {{file: {}, columns: [en, de]}}]",
+                  folder.write("a.csv", "Source;Target\na;b\na;b\nc;d\ne;f\n").string(),
+                  folder.write("b.jsonl", R"({"de": "h", "en": "g"})").string());
+  Assignments keys = {corpora,
+                      "data.test.file=" + folder.write("test.tsv", "c\tx\n").string(),
+                      "data.valid=none",
+                      "data.duplicates=drop",
+                      "data.overlap=drop",
+                      "training.evaluate_test=false",
+                      "training.epochs=1",
+                      "training.batch_tokens=1"};
+  EXPECT_TRUE(read_dataset(recipe(keys).data, false).train ==
+              (TextPairs{{"a", "b"}, {"e", "f"}, {"g", "h"}}));
+  EXPECT_EQ(run(keys).updates, 3 + 3 + 1);
+
+  keys.front().replace(keys.front().find("weight: 3"), 9, "weight: 4");
+  EXPECT_ERROR(run(keys), "another run", "data.train[0].weight was 3");
+}
+
 // Made by `tolk train` and stopped by a signal. Later versions must go on resuming it.
 TEST_F(Runs, AStoredRunOfFormat1Resumes) {
   fs::copy(source_path("tests/samples/runs/format-1"), out, fs::copy_options::recursive);

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "command.h"
 #include "models/architectures.h"
+#include "read_options.h"
 #include "stop_signal.h"
 
 namespace tolk {
@@ -29,7 +30,7 @@ void run_compare(const Arguments& arguments) {
       .references = arguments.texts("reference"),
       .outside_systems = arguments.texts("system"),
       .contrastive = arguments.text("contrastive"),
-      .encoding = arguments.encoding(),
+      .read = read_options(arguments),
       .out = arguments.text("out").value_or(default_comparison_folder(arguments.positionals())),
       .training = {.threads = arguments.threads(), .should_stop = stop_signal_came}};
   if (arguments.flag("tokenize")) request.tokenizer = arguments.choice("tokenize", BleuTokenizer::v13a);
@@ -53,7 +54,7 @@ Command compare_command() {
           "report.",
       .example = "tolk compare recipes/toy/lstm.yaml recipes/toy/transformer.yaml",
       .positionals = {.name = "RECIPE|RUN|MODEL", .min = 0, .max = Positionals::unlimited},
-      .options =
+      .options = with_read_options(
           {{.name = "out",
             .value = "DIR",
             .help = "For the runs and the report (default: runs/compare-FOLDER, after the recipes)."},
@@ -70,7 +71,10 @@ Command compare_command() {
             .value = "FILE",
             .help = "The source of a test set (default: the recipes' data.test).",
             .repeated = true},
-           {.name = "reference", .value = "FILE", .help = "Its reference translation.", .repeated = true},
+           {.name = "reference",
+            .value = "FILE",
+            .help = "Its reference translation, or a file of pairs that needs no --source.",
+            .repeated = true},
            {.name = "system",
             .value = "[NAME=]FILE",
             .help = "Another tool's translation. Give one for each test set, in their order.",
@@ -81,8 +85,7 @@ Command compare_command() {
            {.name = "tokenize",
             .choices = bleu_tokenizer_names,
             .help = "How BLEU finds words (default: as the target language calls for)."},
-           encoding_option(),
-           threads_option()},
+           threads_option()}),
       .run = run_compare};
 }
 

@@ -8,9 +8,10 @@
 #include "base/output.h"
 #include "base/threads.h"
 #include "command.h"
-#include "formats/lines.h"
+#include "formats/scored_file.h"
 #include "metrics/significance.h"
-#include "report/markup.h"
+#include "read_options.h"
+#include "text/unicode.h"
 
 namespace tolk {
 namespace {
@@ -45,23 +46,29 @@ std::vector<MetricKind> chosen_metrics(const Arguments& arguments) {
   return kinds.empty() ? std::vector{MetricKind::bleu, MetricKind::chrf} : kinds;
 }
 
-std::string_view shown_path(std::string_view path) { return path == "-" ? "standard input" : path; }
+// The references, then the hypotheses. The first sets the number of sentences, and their order.
+Texts read_aligned(const std::vector<std::string>& references, const std::vector<std::string>& hypotheses,
+                   ReadOptions options) {
+  if (std::ranges::count(references, "-") + std::ranges::count(hypotheses, "-") > 1)
+    throw UsageError("standard input (-) can be read only once");
+  std::vector<ScoredFile> files;
+  for (const std::string& path : references) files.push_back(read_scored_file(path, options));
+  options.drafts = true;
+  for (const std::string& path : hypotheses) files.push_back(read_scored_file(path, options));
 
-// The first path is a reference, and sets the number of lines.
-Texts read_aligned(const std::vector<std::string>& paths, const std::string& encoding) {
-  if (std::ranges::count(paths, "-") > 1) throw UsageError("standard input (-) can be read only once");
+  const ScoredFile& first = files.front();
+  if (first.texts.empty()) throw Error("{} is empty, so there is nothing to score", first.name);
   Texts texts;
-  for (const std::string& path : paths) {
-    texts.push_back(read_lines(path, encoding));
+  for (ScoredFile& file : files) {
+    file.match_sources(first.sources);
+    texts.push_back(std::move(file.texts));
     if (texts.back().size() != texts.front().size()) {
       throw Error(
           "the line counts differ: {} has {} and the reference {} has {}; every file needs one line for "
           "each sentence, even an empty one",
-          shown_path(path), texts.back().size(), shown_path(paths.front()), texts.front().size());
+          file.name, texts.back().size(), first.name, texts.front().size());
     }
   }
-  if (texts.front().empty())
-    throw Error("{} is empty, so there is nothing to score", shown_path(paths.front()));
   return texts;
 }
 
@@ -149,9 +156,7 @@ void run_evaluate(const Arguments& arguments) {
   const int threads = arguments.threads();
   const BleuTokenizer tokenizer = arguments.choice("tokenize", BleuTokenizer::v13a);
   const std::vector<std::string>& files = arguments.positionals();
-  std::vector<std::string> paths = arguments.texts("reference");
-  paths.insert(paths.end(), files.begin(), files.end());
-  const Texts texts = read_aligned(paths, arguments.encoding());
+  const Texts texts = read_aligned(arguments.texts("reference"), files, read_options(arguments));
   const References references = std::span(texts).first(texts.size() - files.size());
 
   std::vector<ScoreColumn> columns;
@@ -180,11 +185,12 @@ Command evaluate_command() {
       .summary = "Score translations against references with BLEU, chrF or TER.",
       .usage = "--reference FILE HYPOTHESIS... [OPTIONS]",
       .description =
-          "Every file holds plain, untokenised text with one sentence a line, and - is standard input. "
+          "A file holds plain, untokenised text with one sentence a line, and - is standard input. Of a file "
+          "of pairs (.tsv, .csv, .jsonl, .tmx, .xlf, .po), the targets are taken. "
           "Scores and signatures equal sacreBLEU's.",
       .example = "tolk evaluate --reference test.de lstm.de transformer.de",
       .positionals = {.name = "HYPOTHESIS", .max = Positionals::unlimited},
-      .options =
+      .options = with_read_options(
           {{.name = "reference",
             .letter = 'r',
             .value = "FILE",
@@ -205,8 +211,7 @@ Command evaluate_command() {
             .help =
                 "Add 95% confidence intervals, and test each file against the first by paired bootstrap."},
            {.name = "json", .help = "Print JSON, with unrounded scores."},
-           encoding_option(),
-           threads_option()},
+           threads_option()}),
       .run = run_evaluate};
 }
 

@@ -5,9 +5,9 @@
 #include "base/error.h"
 #include "base/progress.h"
 #include "command.h"
-#include "formats/pairs.h"
 #include "precision.h"
 #include "prefix.h"
+#include "read_options.h"
 #include "text/unicode.h"
 #include "translate/translator.h"
 #include "translate/warnings.h"
@@ -20,7 +20,7 @@ void check_sources(const TextPairs& pairs, const std::string& file, const Stored
   const Vocabulary& vocabulary = stored.vocabularies.source;
   Warnings warnings(file, {});
   for (std::size_t index = 0; index < pairs.size(); ++index) {
-    const std::vector<int> ids = vocabulary.marked(vocabulary.encode(trim(pairs[index].source)));
+    const std::vector<int> ids = vocabulary.marked(vocabulary.encode(sentence_form(pairs[index].source)));
     if (std::ssize(ids) > stored.model->max_source_tokens()) {
       throw Error(
           "{}, line {}: it has {} tokens, but the model's encoder has only {} positions. Split the pair",
@@ -31,17 +31,34 @@ void check_sources(const TextPairs& pairs, const std::string& file, const Stored
   warnings.summarise();
 }
 
-void run_score(const Arguments& arguments) {
-  const std::string& source = arguments.texts("source").front();
-  const std::string& target = arguments.texts("target").front();
+// One with both sides, or the source's and the target's.
+std::vector<std::string> files_to_score(const Arguments& arguments) {
+  const std::optional<std::string> source = arguments.text("source");
+  const std::optional<std::string> target = arguments.text("target");
+  if (arguments.positionals().size() == 2) {
+    if (source || target) throw UsageError("give a file of pairs, or --source and --target, but not both");
+    return {arguments.positionals().back()};
+  }
+  if (!source || !target) throw UsageError("--{} FILE is missing", source ? "target" : "source");
   if (source == "-" && target == "-")
     throw UsageError("only one of --source and --target can be standard input.");
+  return {*source, *target};
+}
+
+void run_score(const Arguments& arguments) {
+  const std::vector<std::string> files = files_to_score(arguments);
+  ReadOptions reading = read_options(arguments);
   const std::optional<int> batch_tokens = arguments.integer("batch-tokens");
   const StoredModel stored = load_prefixed_model(arguments, read_running(arguments));
   TranslatorOptions options = translator_options(stored.config, arguments.threads());
   options.batch_tokens = batch_tokens.value_or(options.batch_tokens);
-  const TextPairs pairs = read_parallel(source, target, {.encoding = arguments.encoding()});
-  check_sources(pairs, source == "-" ? "standard input" : source, stored);
+  if (reading.languages.source.empty())
+    reading.languages = {stored.config.source_language, stored.config.target_language};
+  const TextPairs pairs =
+      files.size() == 1 ? read_pair_file(files[0], reading) : read_parallel(files[0], files[1], reading);
+  // The pairs of one file are numbered as `tolk data` prints them.
+  const std::string name = files[0] == "-" ? "standard input" : files[0];
+  check_sources(pairs, files.size() == 1 ? "the pairs of " + name : name, stored);
 
   Translator translator(*stored.model, stored.vocabularies, options);
   Progress progress("Scoring");
@@ -60,25 +77,21 @@ Command score_command() {
   return {
       .name = "score",
       .summary = "Print the log-probability that a model gives each translation.",
-      .usage = "MODEL --source FILE --target FILE [OPTIONS]",
+      .usage = "MODEL (--source FILE --target FILE | PAIRS) [OPTIONS]",
       .description =
-          "MODEL is a model folder or a run. Each pair of lines gets one number: the sum, in nats, over the "
-          "target's pieces and its end mark.",
+          "MODEL is a model folder or a run, and PAIRS a file that `tolk data` reads. Each pair gets one "
+          "number: "
+          "the sum, in nats, over the target's pieces and its end mark.",
       .example = "tolk score runs/transformer --source news.en --target news.de",
-      .positionals = {.name = "MODEL"},
-      .options =
-          {
-              {.name = "source", .value = "FILE", .help = "Source sentences, one a line.", .required = true},
-              {.name = "target",
-               .value = "FILE",
-               .help = "Their translations, line by line.",
-               .required = true},
-              prefix_option(),
-              {.name = "batch-tokens", .value = "N", .help = "Tokens in each thread's batch."},
-              precision_option(),
-              threads_option(),
-              encoding_option(),
-          },
+      .positionals = {.name = "MODEL", .max = 2},
+      .options = with_read_options({
+          {.name = "source", .value = "FILE", .help = "Source sentences, one a line."},
+          {.name = "target", .value = "FILE", .help = "Their translations, line by line."},
+          prefix_option(),
+          {.name = "batch-tokens", .value = "N", .help = "Tokens in each thread's batch."},
+          precision_option(),
+          threads_option(),
+      }),
       .run = run_score,
   };
 }

@@ -1,0 +1,81 @@
+#include "data/repeats.h"
+
+#include <algorithm>
+#include <string>
+#include <unordered_set>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/random.h"
+#include "text/unicode.h"
+
+namespace tolk {
+namespace {
+
+std::unordered_set<std::string> source_forms(const TextPairs& pairs) {
+  std::unordered_set<std::string> forms;
+  for (const TextPair& pair : pairs) forms.insert(sentence_form(pair.source));
+  return forms;
+}
+
+// So that the text need not be held twice. With five million pairs, a collision has a chance of 1e-6.
+std::uint64_t pair_fingerprint(const std::string& source, const std::string& target) {
+  const std::hash<std::string> hash;
+  return Random(hash(source)).bits(hash(target));
+}
+
+std::string overlap_in_words(const RepeatCounts& counts) {
+  return fmt::format(
+      "{} pairs that overlap with a held set ({} have their source in data.valid and {} in data.test)",
+      counts.in_valid + counts.in_test, counts.in_valid, counts.in_test);
+}
+
+}  // namespace
+
+RepeatCounts clean_repeats(std::span<TextPairs> corpora, const TextPairs& valid, const TextPairs& test,
+                           const RepeatRules& rules) {
+  const std::unordered_set<std::string> valid_sources = source_forms(valid);
+  const std::unordered_set<std::string> test_sources = source_forms(test);
+  std::unordered_set<std::uint64_t> seen;
+  RepeatCounts counts;
+  const auto goes = [&](const TextPair& pair) {
+    const std::string source = sentence_form(pair.source);
+    const std::string target = sentence_form(pair.target);
+    if (source.empty() || target.empty()) return false;
+    if (test_sources.contains(source) || valid_sources.contains(source)) {
+      ++(test_sources.contains(source) ? counts.in_test : counts.in_valid);
+      if (rules.drop_overlap) return true;
+    }
+    if (seen.insert(pair_fingerprint(source, target)).second) return false;
+    ++counts.duplicates;
+    return rules.drop_duplicates;
+  };
+  for (TextPairs& pairs : corpora) std::erase_if(pairs, goes);
+  if (std::ranges::all_of(corpora, [](const TextPairs& pairs) { return pairs.empty(); })) {
+    throw Error(
+        "data.train: nothing is left after dropping {}. Name other held sets, or set data.overlap to keep",
+        overlap_in_words(counts));
+  }
+  return counts;
+}
+
+void log_repeats(const RepeatCounts& counts, const RepeatRules& rules) {
+  if (counts.in_valid + counts.in_test > 0) {
+    if (rules.drop_overlap) {
+      log::info("data.train: dropped {} (data.overlap)", overlap_in_words(counts));
+    } else {
+      log::warn("data.train: kept {}, which flatters the scores. Set data.overlap to drop to leave them out",
+                overlap_in_words(counts));
+    }
+  }
+  if (counts.duplicates == 0) return;
+  if (rules.drop_duplicates) {
+    log::info("data.train: dropped {} duplicates of earlier pairs (data.duplicates)", counts.duplicates);
+  } else {
+    log::info(
+        "data.train: kept {} duplicates of earlier pairs. Set data.duplicates to drop to leave them out",
+        counts.duplicates);
+  }
+}
+
+}  // namespace tolk

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "command.h"
+#include "formats/pairs.h"
+
+namespace tolk {
+
+// `options`, followed by those of every command that reads sentence pairs.
+std::vector<Option> with_read_options(std::vector<Option> options);
+
+ReadOptions read_options(const Arguments& arguments);
+
+}  // namespace tolk
