@@ -3,11 +3,34 @@
 
 #include <oneapi/dnnl/dnnl.h>
 
+#include <csignal>
+
 #include "base/error.h"
 
 namespace tolk::kernel {
+namespace {
+
+// Some of oneDNN's kernels point the stack at a buffer on the heap. A signal's handler would then write over
+// whatever lies before that buffer, so signals wait until the product is done.
+class HoldSignals {
+ public:
+  HoldSignals() {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before_);
+  }
+  HoldSignals(const HoldSignals&) = delete;
+  HoldSignals& operator=(const HoldSignals&) = delete;
+  ~HoldSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
+}  // namespace
 
 void add_transposed_matmul(Matrix dw, Matrix dy, Matrix x) {
+  const HoldSignals hold;
   const dnnl_status_t status = dnnl_sgemm('T', 'N', dw.rows, dw.cols, x.rows, 1, dy.data, dy.stride, x.data,
                                           x.stride, 1, dw.data, dw.stride);
   if (status == dnnl_out_of_memory) throw std::bad_alloc();

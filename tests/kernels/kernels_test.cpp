@@ -34,8 +34,8 @@ class Kernels : public UnderEachInstructionSet {
 UNDER_EACH_INSTRUCTION_SET(Kernels);
 
 const std::vector<std::array<int, 3>> product_shapes = {
-    {1, 1, 1},     {2, 7, 15},     {3, 16, 16},  {7, 33, 17}, {13, 5, 65},
-    {4, 1031, 35}, {11, 515, 133}, {1, 19, 150}, {2, 9, 85},  {55, 24, 40}};
+    {1, 1, 1},      {2, 7, 15},   {3, 16, 16}, {7, 33, 17},  {13, 5, 65},   {4, 1031, 35},
+    {11, 515, 133}, {1, 19, 150}, {2, 9, 85},  {55, 24, 40}, {17, 600, 230}};
 
 TEST(InstructionSets, HoldingThemBackChangesTheWidthOfAVector) {
   std::set<int> widths;
