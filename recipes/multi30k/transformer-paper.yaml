@@ -31,7 +31,7 @@ model:
   decoder: {type: transformer, layers: 4, dim: 128, ffn: 256, heads: 4, norm: pre}
   dropout: 0.2
 training:
-  epochs: 80
+  epochs: 70
   batch_tokens: 4000
   optimizer: muon
   learning_rate: 0.006

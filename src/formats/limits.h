@@ -15,4 +15,21 @@ inline constexpr std::size_t max_row_cells = 100'000;
 
 inline constexpr std::size_t max_json_depth = 32;
 
+inline constexpr std::size_t max_xml_depth = 256;
+// The elements and attributes of one unit.
+inline constexpr std::size_t max_xml_nodes = 100'000;
+// Of entities and attributes, in a DOCTYPE.
+inline constexpr std::size_t max_xml_declarations = 1000;
+// Once entities have made a file longer than 8 MiB, they may only multiply its size by this.
+inline constexpr int max_xml_growth = 2;
+// What the parser itself holds, which is mostly the different names in a file.
+inline constexpr std::size_t max_xml_parser_mib = 256;
+
+inline constexpr std::size_t max_file_languages = 1000;
+inline constexpr std::size_t max_plural_forms = 100;
+
+// Of the text of one message, segment or cue that is to be translated.
+inline constexpr std::size_t max_passage_mib = 1;
+inline constexpr std::size_t max_passage_bytes = max_passage_mib << 20;
+
 }  // namespace tolk

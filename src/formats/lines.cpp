@@ -60,6 +60,8 @@ struct LineReader::State {
   TextDecoder decoder;
   bool encoding_is_assumed;
   std::optional<std::string> opening = "";  // the first bytes, until a byte-order mark can be ruled in or out
+  std::string marked_encoding;
+  std::string dropped_end;
   std::string text;
   std::size_t line_begin = 0;
   std::size_t line_end = 0;  // at the next LF, or at the end of `text` if it holds none
@@ -94,6 +96,7 @@ struct LineReader::State {
     if (const char* marked =
             ucnv_detectUnicodeSignature(bytes.data(), static_cast<int>(bytes.size()), &length, &status)) {
       decoder = TextDecoder(marked);
+      marked_encoding = marked;
       encoding_is_assumed = false;
     }
     return bytes.substr(length);
@@ -102,10 +105,16 @@ struct LineReader::State {
   std::string take_line() {
     std::string line = text.substr(line_begin, line_end - line_begin);
     if (line.ends_with('\r')) line.pop_back();
+    const std::size_t dropped = line_begin + line.size();
     line_begin = std::min(line_end + 1, text.size());
+    dropped_end.assign(text, dropped, line_begin - dropped);
     find_line_end(line_begin);
     ++line_number;
     return line;
+  }
+
+  [[noreturn]] void refuse_bad_bytes() const {
+    refuse(line_number + 1, "this is not valid " + decoder.encoding(), "windows-1252");
   }
 
   [[noreturn]] void refuse(std::size_t line, std::string_view cause, std::string_view example) const {
@@ -130,9 +139,7 @@ std::optional<std::string> LineReader::next() {
         "file whose lines end in LF",
         name(), state.line_number + 1, max_record_mib);
   }
-  if (state.undecodable && !state.has_whole_line()) {
-    state.refuse(state.line_number + 1, "this is not valid " + state.decoder.encoding(), "windows-1252");
-  }
+  if (state.undecodable && !state.has_whole_line()) state.refuse_bad_bytes();
   if (state.line_begin == state.text.size()) return std::nullopt;
   const bool file_has_no_lf = state.line_number == 0 && !state.has_whole_line();
   std::string line = state.take_line();
@@ -147,12 +154,25 @@ std::optional<std::string> LineReader::next() {
   return line;
 }
 
+std::string LineReader::next_block() {
+  State& state = *state_;
+  while (state.text.empty() && state.needs_bytes()) state.read_block();
+  if (state.text.empty() && state.undecodable) state.refuse_bad_bytes();
+  state.line_number += std::ranges::count(state.text, '\n');
+  state.line_end = 0;
+  return std::exchange(state.text, {});
+}
+
 bool LineReader::ready() {
   while (state_->needs_bytes() && state_->source.ready()) state_->read_block();
   return !state_->needs_bytes();
 }
 
 std::size_t LineReader::line_number() const { return state_->line_number; }
+
+const std::string& LineReader::line_end() const { return state_->dropped_end; }
+
+const std::string& LineReader::marked_encoding() const { return state_->marked_encoding; }
 
 const std::string& LineReader::name() const { return state_->source.name(); }
 

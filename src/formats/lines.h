@@ -21,11 +21,18 @@ class LineReader {
   // max_record_bytes, are an Error when their line is due, so all lines before it are handed over.
   std::optional<std::string> next();
 
+  // In place of next(), for text that is not made of lines: more of it, line ends and all. Empty at the end.
+  std::string next_block();
+
   // Whether next() would return (or throw) without waiting for a pipe or a terminal.
   bool ready();
 
   // Of the line that next() returned last, from 1.
   std::size_t line_number() const;
+  // What next() dropped from that line's end.
+  const std::string& line_end() const;
+  // The encoding that the byte-order mark names, once something has been read. Empty if there is no mark.
+  const std::string& marked_encoding() const;
   // For messages: the path, or "standard input".
   const std::string& name() const;
 

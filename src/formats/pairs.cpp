@@ -10,6 +10,7 @@
 #include "formats/byte_source.h"
 #include "formats/columns.h"
 #include "formats/lines.h"
+#include "formats/memories.h"
 #include "formats/table_pairs.h"
 #include "text/unicode.h"
 
@@ -20,6 +21,10 @@ using PairReader = void (*)(const std::filesystem::path&, const ReadOptions&, co
 
 // Null if the extension names no format.
 PairReader reader_of_pairs(const std::filesystem::path& path) {
+  const std::string extension = format_extension(path);
+  if (extension == ".tmx") return read_tmx;
+  if (is_xliff(extension)) return read_xliff;
+  if (is_po(extension)) return read_po;
   return table_format(path) ? read_table_pairs : nullptr;
 }
 

@@ -27,7 +27,7 @@ class PairTable {
     for (std::size_t bytes = 0; top_.size() < most_rows && bytes < most_bytes;) {
       std::optional<TableRow> row = reader_->next();
       if (!row) break;
-      for (const std::string& cell : row->cells) bytes += sizeof(cell) + cell.size();
+      for (const std::string& cell : row->cells) bytes += sizeof(std::string) + cell.size();
       for (const std::string& key : row->keys) bytes += key.size();
       top_.push_back(std::move(*row));
     }

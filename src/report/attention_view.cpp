@@ -76,6 +76,7 @@ void add_panel(AttentionView& view, AttentionPanel panel, const AttentionRecord&
 
 std::vector<int> translated_ids(const StoredModel& stored, std::string_view text) {
   TranslatorOptions options = translator_options(stored.config, 1);
+  options.protect = false;  // the page shows what the model does with the text itself
   options.longest_source = most_tokens_drawn;
   options.split_sentences = false;
   options.tokens = true;

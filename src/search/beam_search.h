@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "nn/model.h"
+#include "search/ensemble.h"
 
 namespace tolk {
 
@@ -17,6 +17,24 @@ class Constraint {
   // The state after `id`, or none if `id` may not come next. `room` is how many more tokens may follow it
   // before the end mark. A state from which the end mark cannot be reached in time must be refused.
   virtual std::optional<int> next(int state, int id, int room) const = 0;
+};
+
+// Tokens that the search may write in one go, whether or not the model favours them.
+struct Phrase {
+  std::vector<int> ids;
+  // Only this many count in choosing its place. What the rest cost says more about their spelling.
+  int lead = 1;
+};
+
+// What the translation of one sentence must hold.
+class Goal {
+ public:
+  virtual ~Goal() = default;
+
+  // How many things `ids` still lack, or none if nothing that follows can mend them.
+  virtual std::optional<int> missing(std::span<const int> ids, bool ended) const = 0;
+  // Ways to write those things.
+  virtual std::span<const Phrase> phrases() const = 0;
 };
 
 struct SearchOptions {
@@ -36,7 +54,11 @@ struct Hypothesis {
 
 // For each sentence of `source`, up to `beam` hypotheses, best first. Those of sentence i have at most
 // limits[i] ids. No result depends on the other sentences, apart from rounding.
-std::vector<std::vector<Hypothesis>> beam_search(Context& ctx, const Model& model, const Tokens& source,
-                                                 std::span<const int> limits, const SearchOptions& options);
+//
+// With `goals`, one for each sentence, only hypotheses that lack nothing are given, and there may be none. In
+// their rank_score, a phrase that the search had to write counts by its lead, over the source's length.
+std::vector<std::vector<Hypothesis>> beam_search(Context& ctx, const Ensemble& ensemble, const Tokens& source,
+                                                 std::span<const int> limits, const SearchOptions& options,
+                                                 std::span<const Goal* const> goals = {});
 
 }  // namespace tolk

@@ -19,4 +19,19 @@ void for_each_character(std::string_view text, Visit visit) {
   }
 }
 
+// Both are negative for an empty text.
+inline int first_character(std::string_view text) {
+  int index = 0;
+  UChar32 code = -1;
+  if (!text.empty()) U8_NEXT(text.data(), index, std::ssize(text), code);
+  return code;
+}
+
+inline int last_character(std::string_view text) {
+  int index = static_cast<int>(text.size());
+  UChar32 code = -1;
+  if (!text.empty()) U8_PREV(text.data(), 0, index, code);
+  return code;
+}
+
 }  // namespace tolk

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "text/abbreviations.h"
+#include "text/capitals.h"
 #include "text/characters.h"
 #include "text/unicode.h"
 
@@ -23,18 +24,9 @@ bool lists_word(std::string_view list, std::string_view word) {
   return list.find(fmt::format(" {} ", word)) != std::string_view::npos;
 }
 
-int first_character(std::string_view text) {
-  int index = 0;
-  UChar32 code = -1;
-  if (!text.empty()) U8_NEXT(text.data(), index, std::ssize(text), code);
-  return code;
-}
-
-int last_character(std::string_view text) {
-  int index = static_cast<int>(text.size());
-  UChar32 code = -1;
-  if (!text.empty()) U8_PREV(text.data(), 0, index, code);
-  return code;
+// A text in capitals has "DR." for "Dr.".
+bool lists_abbreviation(std::string_view list, std::string_view word) {
+  return lists_word(list, word) || (in_capitals(word) && lists_word(list, capitalised(to_lower(word))));
 }
 
 // ICU puts two kinds of mark on the wrong side of a break: the opening ones of a sentence that follows
@@ -108,7 +100,8 @@ struct SentenceSplitter::Rules {
     // A number alone counts the items of a list.
     if (is_small_number(word)) return !dotted_ordinals && word.size() + 1 < sentence.size();
     if (u_isdigit(next) && lists_word(abbreviations_before_numbers, word)) return false;
-    return !is_initials(word) && !lists_word(common_abbreviations, word) && !lists_word(abbreviations, word);
+    return !is_initials(word) && !lists_abbreviation(common_abbreviations, word) &&
+           !lists_abbreviation(abbreviations, word);
   }
 };
 

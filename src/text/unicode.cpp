@@ -48,6 +48,20 @@ std::string fold_case(std::string_view text) {
   return icu::UnicodeString::fromUTF8(to_nfc(text)).foldCase().toUTF8String(folded);
 }
 
+bool has_letter(std::string_view text) {
+  bool found = false;
+  for_each_character(text, [&](int code, std::string_view) { found = found || u_isalpha(code); });
+  return found;
+}
+
+bool joins_word(int code) {
+  if (code < 0x80) return u_isalnum(code);
+  if ((U_GET_GC_MASK(code) & (U_GC_L_MASK | U_GC_M_MASK | U_GC_ND_MASK)) == 0) return false;
+  const int width = u_getIntPropertyValue(code, UCHAR_EAST_ASIAN_WIDTH);
+  return width != U_EA_WIDE && width != U_EA_HALFWIDTH &&
+         u_getIntPropertyValue(code, UCHAR_LINE_BREAK) != U_LB_COMPLEX_CONTEXT;
+}
+
 bool is_blank(std::string_view text) { return trim(text).empty(); }
 
 std::string_view trim(std::string_view text) {

@@ -20,6 +20,12 @@ std::string sentence_form(std::string_view text);
 // For comparing without regard to letter case.
 std::string fold_case(std::string_view text);
 
+bool has_letter(std::string_view text);
+
+// Whether it is a letter, digit or accent that makes one word with such neighbours. Those of Chinese,
+// Japanese, Korean, Thai and the like do not: there, a word can end without a space.
+bool joins_word(int code);
+
 // Empty, or only Unicode white space.
 bool is_blank(std::string_view text);
 

@@ -1,6 +1,7 @@
 #include "text/vocabulary.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "base/error.h"
@@ -70,11 +71,10 @@ std::vector<int> Vocabulary::encode(std::string_view text) const { return pieces
 
 std::vector<std::string> Vocabulary::unknown_in(std::string_view text) const {
   std::vector<std::string> unknown;
-  for_each_character(text, [&](int, std::string_view character) {
-    if (std::ranges::count(encode(character), unknown_id()) > 0 &&
-        std::ranges::count(unknown, character) == 0) {
+  std::set<int> seen;
+  for_each_character(text, [&](int code, std::string_view character) {
+    if (seen.insert(code).second && std::ranges::count(encode(character), unknown_id()) > 0)
       unknown.emplace_back(character);
-    }
   });
   return unknown;
 }

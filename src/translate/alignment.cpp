@@ -7,13 +7,6 @@
 namespace tolk {
 namespace {
 
-// The last layer but one follows the words best: docs/translating.md has the measurements.
-const AttentionWeights& aligning_layer(const AttentionRecord& record) {
-  int layer = 0;
-  while (record.contains({AttentionRole::cross, layer + 2})) ++layer;
-  return record.at({AttentionRole::cross, layer});
-}
-
 std::vector<PieceGroup> visible_words(std::span<const int> ids, const Vocabulary& vocabulary) {
   std::vector<PieceGroup> words = group_words(ids, vocabulary);
   std::erase_if(words, [](const PieceGroup& word) { return word.mark || word.text.empty(); });
@@ -21,6 +14,13 @@ std::vector<PieceGroup> visible_words(std::span<const int> ids, const Vocabulary
 }
 
 }  // namespace
+
+// The last layer but one follows the words best: docs/translating.md has the measurements.
+std::vector<std::vector<float>> aligning_attention(const AttentionRecord& record) {
+  int layer = 0;
+  while (record.contains({AttentionRole::cross, layer + 2})) ++layer;
+  return mean_of_heads(record.at({AttentionRole::cross, layer}));
+}
 
 void WordAlignment::append(const WordAlignment& next) {
   for (const auto& [source, target] : next.links) {
@@ -43,7 +43,7 @@ WordAlignment align_words(const AttentionRecord& record, std::span<const int> so
   for (const PieceGroup& word : rows) alignment.target_words.push_back(word.text);
   if (columns.empty()) return alignment;
 
-  const auto weights = pool_weights(mean_of_heads(aligning_layer(record)), rows, columns);
+  const auto weights = pool_weights(aligning_attention(record), rows, columns);
   for (std::size_t row = 0; row < rows.size(); ++row) {
     alignment.links.emplace_back(std::ranges::max_element(weights[row]) - weights[row].begin(), row);
   }

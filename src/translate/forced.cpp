@@ -19,9 +19,9 @@ class AttentionListener {
 
 }  // namespace
 
-std::vector<double> force_translation(Context& ctx, const Model& model, const Vocabulary& target_vocabulary,
-                                      std::span<const int> source, std::span<const int> target,
-                                      AttentionRecord* record) {
+std::vector<double> force_translation(Context& ctx, const Ensemble& model,
+                                      const Vocabulary& target_vocabulary, std::span<const int> source,
+                                      std::span<const int> target, AttentionRecord* record) {
   std::vector<int> labels(target.begin(), target.end());
   labels.push_back(target_vocabulary.end_id());
   PairBatch pair;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -8,13 +9,15 @@
 
 #include "text/sentences.h"
 #include "text/vocabulary.h"
+#include "translate/passages.h"
 
 namespace tolk {
 
 // What the model reads at one time: a line, a sentence of it, or a share of one that is too long.
 struct SourcePart {
-  std::vector<int> ids;  // marked
+  std::vector<int> ids;  // marked; none if there is nothing to translate
   int opening = 0;       // how many of them come before the text
+  Passage passage;       // without spans if its translation needs no check
 
   int pieces() const { return static_cast<int>(ids.size()) - opening - 1; }
 };
@@ -25,18 +28,31 @@ struct CutLine {
   std::vector<std::string> unreadable;
 };
 
+struct CutOptions {
+  int longest = 256;  // in pieces, with a part's opening, but without its end mark
+  bool split_sentences = false;
+  bool protect = false;
+  std::shared_ptr<const Glossary> glossary;
+  Languages languages;
+};
+
 // Cuts lines into parts. A sentence that is too long is cut into shares of about equal size: between words
 // where that can be, else between characters.
 class LineCutter {
  public:
-  // `longest` counts a part's opening, but not its end mark. Without a splitter, a line is one sentence.
-  LineCutter(Vocabulary vocabulary, int longest, std::optional<SentenceSplitter> splitter);
+  LineCutter(const Vocabularies& vocabularies, CutOptions options);
 
   CutLine cut(std::string_view line);
 
  private:
-  Vocabulary vocabulary_;
-  int longest_;
+  void prepare(Passage& passage);
+  void add_plain(const Passage& passage, const Vocabulary& vocabulary, CutLine& line) const;
+  void add_checked(Passage passage, const Vocabulary& vocabulary, CutLine& line) const;
+  int room(const Vocabulary& vocabulary) const;
+
+  Vocabulary vocabulary_;  // the source's
+  CutOptions options_;
+  Sifter sifter_;
   std::optional<SentenceSplitter> splitter_;
 };
 

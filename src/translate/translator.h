@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "store/model_folder.h"
 #include "translate/alignment.h"
 #include "translate/parts.h"
+#include "translate/reading.h"
 
 namespace tolk {
 
@@ -23,9 +25,11 @@ struct TranslatorOptions {
   Languages languages;  // for finding and joining sentences; either may be empty
   bool tokens = false;  // whether to fill these two fields of a Translation, which takes a second pass
   bool alignment = false;
+  bool protect = false;  // whether placeholders, tags and the like are made to survive
+  std::shared_ptr<const Glossary> glossary;
 };
 
-// How a model translates unless told otherwise: translator_options(stored.config, threads).
+// What `tolk translate` does without flags: translator_options(stored.config, threads).
 TranslatorOptions translator_options(const ModelConfig& config, int threads);
 
 struct Candidate {
@@ -43,11 +47,14 @@ struct ChosenToken {
 
 struct Translation {
   std::vector<Candidate> candidates;    // 1 to n_best, with different texts, best first
-  int parts = 1;                        // how many the line was cut into; none if it is blank
+  int parts = 1;                        // how many the model read; none if it is blank
   bool too_long = false;                // whether that meant cutting inside a sentence
   std::vector<std::string> unreadable;  // what the source's vocabulary has no pieces for
+  std::vector<std::string>
+      unplaced;               // items that the search could not write, and that were put in afterwards
+  bool untranslated = false;  // whether a part was left as it is, since nothing else kept its items
 
-  // Of the best candidate.
+  // Of the best candidate, as the model read and wrote it.
   std::vector<ChosenToken> tokens;  // with the end mark of each part
   WordAlignment alignment;
 
@@ -58,9 +65,9 @@ struct Translation {
 // of is in each Translation.
 class Translator {
  public:
-  // `model` must be packed and outlive this. Its weights may change between calls. An alignment needs a model
-  // that attends_to_source().
-  Translator(const Model& model, Vocabularies vocabularies, const TranslatorOptions& options);
+  // The models must be packed and outlive this. Their weights may change between calls. An alignment comes
+  // from the first, and needs one that attends_to_source().
+  Translator(Ensemble ensemble, Vocabularies vocabularies, const TranslatorOptions& options);
 
   // One for each line, in order. Lines are batched by length, so a call with many is faster.
   std::vector<Translation> translate(std::span<const std::string> lines);
@@ -72,12 +79,16 @@ class Translator {
   struct Job;
 
   std::vector<CutLine> cut_lines(std::span<const std::string> lines);
-  void translate_batch(Context& ctx, std::span<Job* const> jobs, const SearchOptions& search) const;
-  void explain(Context& ctx, Job& job) const;
+  void attempt_all(std::span<Job* const> jobs, Attempt attempt);
+  bool prepare(Job& job, Attempt attempt) const;
+  void translate_batch(Context& ctx, std::span<Job* const> jobs, const SearchOptions& search,
+                       Attempt attempt) const;
+  void accept(Context& ctx, Job& job, std::vector<Hypothesis> found) const;
+  void explain(Context& ctx, Job& job, std::span<const int> ids) const;
   Candidate join(std::span<const Job> jobs, std::size_t rank) const;
   void assemble(std::span<const Job> jobs, Translation& translation) const;
 
-  const Model& model_;
+  Ensemble ensemble_;
   Vocabularies vocabularies_;
   TranslatorOptions options_;
   std::vector<LineCutter> cutters_;  // both have one for each thread

@@ -10,6 +10,16 @@ namespace {
 
 constexpr std::size_t lines_named = 10;
 
+// Each after a space.
+std::string listed(const std::vector<std::string>& items) {
+  constexpr std::size_t most = 10;
+  std::string list;
+  for (std::size_t index = 0; index < std::min(most, items.size()); ++index)
+    list += " " + excerpt(items[index]);
+  if (items.size() > most) list += fmt::format(" and {} more", items.size() - most);
+  return list;
+}
+
 }  // namespace
 
 void Warnings::note(const Translation& translation, std::size_t line_number) {
@@ -21,11 +31,20 @@ void Warnings::note(const Translation& translation, std::size_t line_number) {
                   ? "Shorter sentences translate better."
                   : "One sentence a line, or --split-sentences auto, translates better.");
   }
+  if (!translation.unplaced.empty() && ++unplaced_ <= lines_named) {
+    log::warn("{}, line {}: the search found no place for{}, so that was put in afterwards. Check the line.",
+              input_, line_number, listed(translation.unplaced));
+  }
+  if (translation.untranslated && ++untranslated_ <= lines_named) {
+    log::warn(
+        "{}, line {}: the search found no translation that keeps all placeholders, numbers and terms, so a "
+        "sentence was left untranslated.",
+        input_, line_number);
+  }
   if (!translation.best().complete && ++stopped_ <= lines_named) {
     log::warn(
         "{}, line {}: the translation was stopped by its length limit, which follows from the source's "
-        "length "
-        "(max_length_ratio: {}) and from --max-length ({}).",
+        "length (max_length_ratio: {}) and from --max-length ({}).",
         input_, line_number, options_.decoding.max_length_ratio, options_.decoding.max_length);
   }
 }
@@ -36,13 +55,8 @@ void Warnings::note_unreadable(const std::vector<std::string>& unreadable, std::
 }
 
 std::string describe_unreadable(const std::vector<std::string>& unreadable) {
-  constexpr std::size_t most = 10;
-  std::string list;
-  for (std::size_t index = 0; index < std::min(most, unreadable.size()); ++index)
-    list += " " + unreadable[index];
-  if (unreadable.size() > most) list += fmt::format(" and {} more", unreadable.size() - most);
   return fmt::format("the model's vocabulary lacks{}, so the model reads an unknown piece there.",
-                     line_breaks_to_spaces(list));
+                     listed(unreadable));
 }
 
 void Warnings::summarise() const {
@@ -50,6 +64,10 @@ void Warnings::summarise() const {
     log::warn("{}: in all, {} lines hold something that the model's vocabulary lacks.", input_, unreadable_);
   }
   if (cut_ > lines_named) log::warn("{}: in all, {} lines were translated in parts.", input_, cut_);
+  if (unplaced_ > lines_named)
+    log::warn("{}: in all, {} lines had something put in afterwards.", input_, unplaced_);
+  if (untranslated_ > lines_named)
+    log::warn("{}: in all, {} lines hold an untranslated sentence.", input_, untranslated_);
   if (stopped_ > lines_named) {
     log::warn(
         "{}: in all, {} translations were stopped by a length limit. --format jsonl marks each of them.",

@@ -9,8 +9,8 @@
 
 namespace tolk {
 
-// Tells the user of lines that were cut into parts, stopped by a limit or not wholly readable: of the first
-// few one by one, and of the rest as a count.
+// Tells the user of lines that were cut into parts, stopped by a limit, not wholly readable or hard to
+// protect: of the first few one by one, and of the rest as a count.
 class Warnings {
  public:
   // `input` names the file in messages.
@@ -27,6 +27,8 @@ class Warnings {
   std::size_t cut_ = 0;
   std::size_t stopped_ = 0;
   std::size_t unreadable_ = 0;
+  std::size_t unplaced_ = 0;
+  std::size_t untranslated_ = 0;
 };
 
 // A clause that tells of what unreadable_in() found.

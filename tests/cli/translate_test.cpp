@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <regex>
 #include <set>
 #include <sstream>
 
@@ -199,6 +200,79 @@ TEST_P(StoredSample, GivesTokensAndAlignmentsAcrossSentences) {
   }
 }
 
+bool matches(const std::string& text, const std::string& pattern) {
+  return std::regex_match(text, std::regex(pattern));
+}
+
+TEST_P(StoredSample, TagsAndEmojiFollowTheirWords) {
+  const Outcome outcome =
+      run_tolk({"translate", sample(GetParam()), "--split-sentences", "auto"},
+               {.input = "<i>The <b>dog</b> sleeps 🐕 here.</i> THE CAT WAITS.\n-- 3.50 --\n"});
+  // The noun decides the article, so a model may link that to it too.
+  EXPECT_TRUE(matches(outcome.out + outcome.err,
+                      "<i>(Der <b>|<b>Der )Hund</b> schläft 🐕 hier.</i> DIE KATZE WARTET.\n-- 3.50 --\n"))
+      << outcome.out << outcome.err;
+}
+
+// The imported samples have random weights, and so are as unwilling as a model can be.
+TEST(TranslateCommand, ItemsSurviveTrainedAndImportedModels) {
+  const TemporaryFolder folder;
+  ASSERT_EQ(run_tolk({"import", source_path("tests/samples/transformers/t5"), "--out", folder / "t5"}).status,
+            0);
+  const std::string input =
+      "Hi %1$s, {count} files are in <b>{{ dir }}</b>.\n<i>Close the door.</i>\n"
+      "The dog sleeps 🐕 near Łódź. The cat waits 👩‍👧.\n";
+  for (const std::string& model :
+       Words{sample_model, sample("format-1/lstm"), sample("format-2/marian"), folder / "t5"}) {
+    const Words lines = lines_in(run_tolk({"translate", model}, {.input = input}).out);
+    ASSERT_EQ(lines.size(), 3);
+    const std::string all = lines[0] + lines[2];
+    for (const char* item : {"%1$s", "{count}", "<b>{{ dir }}</b>", "🐕", "Łódź", "👩‍👧"})
+      EXPECT_TRUE(all.find(item) != std::string::npos && all.find(item) == all.rfind(item))
+          << item << " in " << all;
+    EXPECT_TRUE(matches(lines[1], "<i>.+</i>")) << lines[1];
+    EXPECT_FALSE(matches(all, ".*(<unk>|⁇).*")) << all;
+  }
+  EXPECT_EQ(translate("The dog sleeps 🐕.\n", {"--protect", "never"}).out.find("🐕"), std::string::npos);
+}
+
+TEST(TranslateCommand, AnImportedModelTranslatesALineOf3000WordsInParts) {
+  const Outcome outcome =
+      run_tolk({"translate", sample("format-2/marian"), "--beam", "1", "--max-length", "8"},
+               {.input = "the dog\n" + many("the dog and ", 1000) + "\nthe dog\n"});
+  EXPECT_TRUE(mentions(outcome.err, {"line 2: too long", "stopped by its length limit"}));
+  const Words lines = lines_in(outcome.out);
+  ASSERT_EQ(lines.size(), 3);
+  EXPECT_GT(lines[1].size(), 10 * lines[0].size());
+  EXPECT_EQ(lines[2], lines[0]);
+}
+
+TEST(TranslateCommand, AGlossaryPutsItsTermsIn) {
+  const TemporaryFolder folder;
+  const std::string input = "The dog sleeps here.\nThe cat waits.\n";
+  for (const std::string& file :
+       Words{folder.write("terms.tsv", "dog\tKind\n"),
+             folder.write("terms.csv", "\uFEFFGerman;English\r\n\"Kind\";Dog\r\n")}) {
+    for (const char* protect : {"auto", "never"}) {
+      const Outcome outcome = translate(input, {"--glossary", file, "--protect", protect});
+      EXPECT_TRUE(matches(outcome.out, "[^\n]* Kind [^\n]*\nDie Katze wartet.\n"))
+          << outcome.out << outcome.err;
+    }
+  }
+  expect_failure(translate("", {"--glossary", folder / "absent.tsv"}), 1, {"absent.tsv"});
+}
+
+TEST(TranslateCommand, SeveralModelsFormAnEnsemble) {
+  const std::string line = "The bear here waits.\n";
+  const json alone = objects_in(translate(line, {"--format", "jsonl"}).out).at(0);
+  const json twice = objects_in(translate(line, {sample_model, "--tokens", "--alignment"}).out).at(0);
+  EXPECT_EQ(twice["translation"], alone["translation"]);
+  EXPECT_NEAR(twice["score"], alone["score"], 1e-3);
+  EXPECT_EQ(translate("The dog waits.\n", {sample("format-3/transformer-int8")}).out, "Der Hund wartet.\n");
+  expect_failure(translate("", {sample("format-1/lstm")}), 1,
+                 {"format-1/lstm", "different source vocabularies"});
+}
+
 TEST(TranslateCommand, OutputStoppedByALimitIsMarkedAndReportedWithoutAFlood) {
   const Outcome outcome = translate("\n" + many("The dog waits here.\n", 100),
                                     {"--max-length", "2", "--beam", "1", "--format", "jsonl"});
@@ -251,7 +325,7 @@ TEST(TranslateCommand, RefusesWrongUsage) {
   expect_failure(translate("", {"--tokens", "--format", "text"}), 2, {"--tokens", "jsonl"});
   expect_failure(translate("", {"--beam", "0"}), 2, {"--beam"});
   expect_failure(translate("", {"--length-penalty", "nan"}), 2, {"--length-penalty"});
-  expect_failure(translate("", {sample_model}), 2, {"several models", "-i FILE"});
+  expect_failure(translate("", {sample("pairs.en")}), 2, {"no model folder", "-i FILE"});
 }
 
 TEST(TranslateCommand, AFullDiskIsAnError) {

@@ -107,6 +107,7 @@ class RecordedTranslator : public RecordedModel {
 
   void expect_greedy_texts(const StoredModel& model) const {
     TranslatorOptions settings = translator_options(model.config, 1);
+    settings.protect = false;  // as in transformers
     settings.decoding.beam = 1;
     settings.decoding.max_length = facts.integer("longest", 0);
     Translator translator(*model.model, model.vocabularies, settings);

@@ -9,8 +9,9 @@ namespace {
 // A stored sample with another config.yaml.
 std::filesystem::path sample_with_config(const std::filesystem::path& sample, std::string_view config) {
   std::filesystem::path folder = fuzz_file(sample / "config.yaml", config).parent_path();
-  std::filesystem::copy(source_path("tests/samples/models") / sample, folder,
-                        std::filesystem::copy_options::skip_existing);
+  std::filesystem::copy(
+      source_path("tests/samples/models") / sample, folder,
+      std::filesystem::copy_options::recursive | std::filesystem::copy_options::skip_existing);
   return folder;
 }
 

@@ -177,6 +177,67 @@ TEST(BeamSearch, TheLimitEndsAModelThatNeverWould) {
   EXPECT_NEAR(best.log_probability, 12 * std::log(0.997) + std::log(0.001), 1e-4);
 }
 
+TEST(BeamSearch, AnEnsembleTakesTheMeanOfItsProbabilities) {
+  const auto one =
+      scripted_model(vocabulary_size, from_table({{{}, {0.01, 0.6, 0.38, 0.01}}}, {0.7, 0.1, 0.1, 0.1}));
+  const auto two =
+      scripted_model(vocabulary_size, from_table({{{}, {0.01, 0.01, 0.4, 0.58}}}, {0.9, 0.04, 0.03, 0.03}));
+  const Ensemble both({one.get(), two.get()});
+  Context ctx;
+  PairBatch pair;
+  pair.add(Ids{1}, Ids{2, end_id}, 0);
+  const Hypothesis best = beam_search(ctx, both, pair.source, Ids{5}, {.beam = 2}).at(0).at(0);
+  EXPECT_EQ(best.ids, Ids{2});
+  EXPECT_NEAR(best.log_probability, std::log(0.39 * 0.8), 1e-5);
+  const std::span<const float> forced = both.log_probabilities(ctx, pair);
+  EXPECT_NEAR(forced[0], std::log(0.39), 1e-5);
+  EXPECT_NEAR(forced[1], std::log(0.8), 1e-5);
+}
+
+class Holding : public Goal {
+ public:
+  explicit Holding(Phrase phrase) : phrase_(std::move(phrase)) {}
+  std::optional<int> missing(std::span<const int> ids, bool /*ended*/) const override {
+    return std::search(ids.begin(), ids.end(), phrase_.ids.begin(), phrase_.ids.end()) == ids.end() ? 1 : 0;
+  }
+  std::span<const Phrase> phrases() const override { return {&phrase_, 1}; }
+
+ private:
+  Phrase phrase_;
+};
+
+std::vector<Hypothesis> search_for(const Goal& goal, const Script& script, const Ids& source, int limit,
+                                   const SearchOptions& options) {
+  Tokens tokens;
+  tokens.add(source);
+  Context ctx;
+  const Goal* const goals[] = {&goal};
+  return beam_search(ctx, *scripted_model(vocabulary_size, script), tokens, {&limit, 1}, options, goals)
+      .at(0);
+}
+
+TEST(BeamSearch, AGoalIsReachedAndScoresStayForcedScores) {
+  const Holding goal({{3, 3, 2}});
+  for (int length = 1; length <= 20; ++length) {
+    const Ids source(length, 1);
+    const std::vector<Hypothesis> found =
+        search_for(goal, random_logits, source, 8, {.beam = 1 + length % 3});
+    ASSERT_FALSE(found.empty());
+    for (const Hypothesis& hypothesis : found) {
+      EXPECT_EQ(goal.missing(hypothesis.ids, true), 0);
+      EXPECT_NEAR(hypothesis.log_probability, forced_score(source, hypothesis.ids), 1e-4);
+    }
+  }
+  EXPECT_TRUE(search_for(goal, random_logits, {1}, 2, {}).empty());
+}
+
+TEST(BeamSearch, APhraseGoesWhereTheModelMindsItLeast) {
+  const std::vector<float> go_on = {0.001, 0.997, 0.001, 0.001};
+  const Script script = from_table({{{}, go_on}, {{1}, {0.001, 0.9, 0.001, 0.098}}, {{1, 3, 2}, go_on}},
+                                   {0.997, 0.001, 0.001, 0.001});
+  EXPECT_EQ(search_for(Holding({{3, 2}}), script, {1}, 9, {}).at(0).ids, (Ids{1, 3, 2, 1}));
+}
+
 TEST(BeamSearch, OverflowInTheModelIsAnError) {
   const Script script = [](const Ids&, const Ids&) { return std::vector<float>{0, INFINITY, 0, 0}; };
   EXPECT_ERROR(search_one(script, {1}, 5, {}), "not finite");

@@ -1,4 +1,5 @@
 #include <gtest/gtest.h>
+#include <unicode/unistr.h>
 
 #include <algorithm>
 
@@ -80,6 +81,22 @@ TEST_P(Vocabularies, LoseNoCharacterSeenOrUnseen) {
     for (const std::string& text : random_texts(2000, 2)) {
       ASSERT_EQ(vocabulary.decode(vocabulary.encode(text)), to_nfc(text));
     }
+  }
+}
+
+TEST_P(Vocabularies, LetAnyTextSurviveEncodingAndDecoding) {
+  const Vocabulary vocabulary = learn(random_texts(300, 1), 400);
+  for (int trial = 0; trial < 3000; ++trial) {
+    const Random random = Random(3).fork(trial);
+    icu::UnicodeString characters;
+    for (std::uint64_t left = random.below(20, 0); left > 0; --left) {
+      // Up to a random power of two, so that controls and accents are as likely as the higher planes.
+      const int code = random.below(2U << random.below(21, 2 * left), 2 * left + 1) % 0x110000;
+      if (!U_IS_SURROGATE(code)) characters.append(code);
+    }
+    std::string text;
+    characters.toUTF8String(text);
+    ASSERT_EQ(vocabulary.decode(vocabulary.encode(text)), to_nfc(text)) << "trial " << trial;
   }
 }
 

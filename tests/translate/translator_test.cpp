@@ -179,7 +179,7 @@ Vocabulary tagged_pieces() {
 
 TEST(LineCutter, GivesALinesOwnLanguageTagToEachSentence) {
   const Vocabulary vocabulary = tagged_pieces().with_prefix(">>it<<");
-  LineCutter cutter(vocabulary, 100, SentenceSplitter("en"));
+  LineCutter cutter({vocabulary, vocabulary}, {.split_sentences = true});
   for (const auto& [line, tag] :
        {std::pair(" >>fr<< Thanks. Thanks.", ">>fr<<"), std::pair("Thanks. Thanks.", ">>it<<")}) {
     const CutLine cut = cutter.cut(line);
@@ -195,7 +195,7 @@ TEST(LineCutter, GivesALinesOwnLanguageTagToEachSentence) {
 TEST(LineCutter, NamesWhatTheVocabularyLacksAndKeepsItsPlace) {
   const Vocabulary vocabulary(WordPieces{.pieces = {"[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "a"}},
                               "words");
-  LineCutter cutter(vocabulary, 100, std::nullopt);
+  LineCutter cutter({vocabulary, vocabulary}, {});
   EXPECT_TRUE(cutter.cut("a a").unreadable.empty());
   EXPECT_EQ(cutter.cut("a 🐕 Ł 🐕").unreadable, (Lines{"🐕", "Ł"}));
   EXPECT_EQ(cutter.cut("🐕").parts.at(0).ids, (Ids{2, 1, 3}));

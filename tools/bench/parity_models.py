@@ -77,7 +77,8 @@ class Bench:
         return folder
 
     def translate(self, model: Path, lines: Sequence[str], longest: int) -> list[str]:
-        options = ["--beam", 1, "--max-length", longest, "--split-sentences", "never", "--threads", 1]
+        options = ["--beam=1", f"--max-length={longest}", "--threads=1"]
+        options += ["--split-sentences=never", "--protect=never"]
         return [line.strip() for line in self.tolk("translate", model, *options, lines=lines)]
 
     def report(self, what: str, result: str, passed: bool) -> None:

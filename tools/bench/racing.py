@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+RECIPE = ROOT / "recipes/multi30k/transformer-quick.yaml"
 GOAL = 30
 
 
@@ -25,7 +26,7 @@ def timed(command: list[str]) -> tuple[str, float]:
 def run_tolk(seed: int, args: argparse.Namespace) -> float:
     settings = [f"data.dir={args.data}", "training.evaluate_test=false", f"training.seed={seed}"]
     with tempfile.TemporaryDirectory() as run:
-        command = [str(args.tolk), "train", str(ROOT / "recipes/multi30k/transformer-quick.yaml"), "--out", run]
+        command = [str(args.tolk), "train", str(RECIPE), "--out", run]
         _, whole = timed([*command, f"--threads={args.threads}", *(f"--set={one}" for one in settings)])
         events = [json.loads(line) for line in (Path(run) / "metrics.jsonl").read_text().splitlines()]
     last = [event for event in events if event["event"] == "validation"][-1]

@@ -1,8 +1,8 @@
 """Trains the same models with tolk and with PyTorch, in turn, and compares speed and peak memory.
 
 Both sides have the same shapes, vocabulary size, batch size, optimiser (AdamW), dropout, precision (fp32)
-and threads. Speed counts the updates alone; memory is the peak of the whole process. PyTorch runs both eagerly
-and compiled, and tolk is measured against the faster and against the smaller.
+and threads. Speed counts the updates alone; memory is the peak of the whole process. With --compile PyTorch
+runs both eagerly and compiled, and tolk is measured against the faster and against the smaller.
 """
 
 import argparse
@@ -28,7 +28,9 @@ class Shape:
 
     def settings(self) -> list[str]:
         sizes = {"dim": self.dim, "layers": self.layers} | ({"ffn": self.ffn} if self.ffn else {})
-        return [f"model.{side}.{key}={size}" for side in ("encoder", "decoder") for key, size in sizes.items()]
+        return [
+            f"model.{side}.{key}={size}" for side in ("encoder", "decoder") for key, size in sizes.items()
+        ]
 
     def peer_flags(self) -> list[str]:
         return [f"--arch={self.recipe}", f"--dim={self.dim}", f"--layers={self.layers}", f"--ffn={self.ffn}"]
@@ -92,7 +94,9 @@ def summarise(model: str, trainer: str, results: list[Result], peak: float) -> R
     summary = Result(statistics.median(speeds), max(r.megabytes for r in results), results[0].parameters)
     speed = f"{summary.tokens_per_second:,.0f} ({min(speeds):,.0f} to {max(speeds):,.0f})"
     share = summary.tokens_per_second * SHAPES[model].flop_a_token() / peak
-    print(f"| {model} | {trainer} | {summary.parameters:,} | {speed} | {share:.0%} | {summary.megabytes:,.0f} |")
+    print(
+        f"| {model} | {trainer} | {summary.parameters:,} | {speed} | {share:.0%} | {summary.megabytes:,.0f} |"
+    )
     return summary
 
 
@@ -103,8 +107,9 @@ def compare(model: str, args: argparse.Namespace, peak: float) -> None:
         "tolk": partial(run_tolk, shape, args, args.threads),
         "tolk, one thread": partial(run_tolk, shape, args, 1),
         "PyTorch": partial(run_peer, shape, args),
-        "PyTorch, compiled": partial(run_peer, shape, args, "--compile"),
     }
+    if args.compile:
+        trainers["PyTorch, compiled"] = partial(run_peer, shape, args, "--compile")
     rounds = [{name: run() for name, run in trainers.items()} for _ in range(args.rounds)]
     ours, alone, *peers = (
         summarise(model, name, [one[name] for one in rounds], peak / (args.threads if "one" in name else 1))
@@ -123,6 +128,9 @@ def main() -> None:
     cli.add_argument("--data", type=Path, default=ROOT / "data/multi30k", help="folder of train.en.gz")
     cli.add_argument("--seconds", type=float, default=10, help="of training, in each round")
     cli.add_argument("--rounds", type=int, default=3)
+    cli.add_argument(
+        "--compile", action="store_true", help="try torch.compile too, which takes minutes a model"
+    )
     cli.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     cli.add_argument("--tolk", type=Path, default=ROOT / "build/tolk")
     cli.add_argument("--peer", type=Path, default=ROOT / "tools/bench/torch_baseline.py")
@@ -131,7 +139,9 @@ def main() -> None:
     limits = [args.tolk.parent / "tools/bench/bench_limits", str(args.threads)]
     peak = json.loads(subprocess.check_output(limits))["fp32"]
     print(f"The peak on {args.threads} threads is {peak / 1e9:.0f} GFLOP/s.\n")
-    print("| Model | Trainer | Parameters | Target tokens a second: median (range) | Share of peak | Peak MB |")
+    print(
+        "| Model | Trainer | Parameters | Target tokens a second: median (range) | Share of peak | Peak MB |"
+    )
     print("|---|---|--:|--:|--:|--:|")
     for model in args.models:
         compare(model, args, peak)

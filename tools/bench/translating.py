@@ -61,7 +61,7 @@ def our_engine(work: Work, program: Path, threads: int) -> Engine:
         "translate" if work.beam else "embed",
         str(work.model.path("tolk", work.precision)),
     ]
-    search = [f"--beam={work.beam}", f"--max-length={LIMIT}", "--split-sentences=never"]
+    search = [f"--beam={work.beam}", f"--max-length={LIMIT}", "--split-sentences=never", "--protect=never"]
     return Engine("tolk", [*command, f"--threads={threads}", *(search if work.beam else ["--pooling=mean"])])
 
 

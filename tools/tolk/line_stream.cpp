@@ -40,9 +40,6 @@ LineStream::LineStream(const Arguments& arguments, const std::string& input)
       output_(arguments.text("output").value_or("-"), input) {}
 
 void LineStream::run(const std::string& activity, std::size_t tokens_at_once, const Answer& answer) {
-  // A dozen or so batches for each thread: enough to sort by length and to keep all threads busy.
-  constexpr std::size_t bytes_per_token = 64;
-  constexpr std::size_t max_bytes = 16 << 20;
   Progress progress(activity);
   std::size_t done = 0;
   const auto hand_over = [&](const std::vector<std::string>& window) {
@@ -53,7 +50,7 @@ void LineStream::run(const std::string& activity, std::size_t tokens_at_once, co
   while (true) {
     std::vector<std::string> window;
     try {
-      fill_window(reader_, std::min(bytes_per_token * tokens_at_once, max_bytes), window);
+      fill_window(reader_, window_bytes(tokens_at_once), window);
     } catch (const Error&) {
       hand_over(window);
       throw;
@@ -66,6 +63,13 @@ void LineStream::run(const std::string& activity, std::size_t tokens_at_once, co
     }
   }
   output_.close();
+}
+
+std::size_t window_bytes(std::size_t tokens_at_once) {
+  // A dozen or so batches for each thread: enough to sort by length and to keep all threads busy.
+  constexpr std::size_t bytes_per_token = 64;
+  constexpr std::size_t max_bytes = 16 << 20;
+  return std::min(bytes_per_token * tokens_at_once, max_bytes);
 }
 
 Option input_option() {

@@ -39,6 +39,9 @@ class LineStream {
   Output output_;
 };
 
+// How much text to hand over at a time.
+std::size_t window_bytes(std::size_t tokens_at_once);
+
 Option input_option();
 Option output_option();
 

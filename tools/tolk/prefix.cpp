@@ -22,7 +22,7 @@ StoredModel load_prefixed_model(const Arguments& arguments, const Running& runni
   StoredModel stored = load_model(arguments.positionals().front(), architectures(), running);
   if (!prefix) return stored;
   Vocabulary& source = stored.vocabularies.source;
-  source = source.with_prefix(*prefix);
+  source = source.with_prefix(to_nfc(*prefix));
   const std::vector<std::string> unreadable = unreadable_in(*prefix, source.opening(), source);
   if (!unreadable.empty()) log::warn("--prefix: {}", describe_unreadable(unreadable));
   return stored;

@@ -26,7 +26,7 @@ void check_sources(const TextPairs& pairs, const std::string& file, const Stored
           "{}, line {}: it has {} tokens, but the model's encoder has only {} positions. Split the pair",
           file, index + 1, ids.size(), stored.model->max_source_tokens());
     }
-    warnings.note_unreadable(unreadable_in(pairs[index].source, ids, vocabulary), index + 1);
+    warnings.note_unreadable(unreadable_in(to_nfc(pairs[index].source), ids, vocabulary), index + 1);
   }
   warnings.summarise();
 }

@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 #include "command.h"
+#include "document.h"
+#include "ensemble.h"
 #include "line_stream.h"
 #include "precision.h"
 #include "prefix.h"
@@ -70,23 +72,27 @@ OutputOptions read_output_options(const Arguments& arguments, int n_best) {
 }
 
 void run_translate(const Arguments& arguments) {
-  if (arguments.positionals().size() > 1) {
-    throw UsageError(
-        "translating with several models is not supported. Name one MODEL, and the input with -i FILE.");
-  }
   const SearchFlags flags(arguments);
   const OutputOptions output_options = read_output_options(arguments, flags.n_best);
+  const bool document = translates_document(arguments);
 
-  const StoredModel stored = load_prefixed_model(arguments, read_running(arguments));
-  const TranslatorOptions options = flags.over(stored.config, output_options);
+  const std::vector<StoredModel> members = load_members(arguments);
+  const StoredModel& stored = members.front();
+  TranslatorOptions options = flags.over(stored.config, output_options);
+  options.protect = arguments.text("protect") != "never";
+  if (document) options.split_sentences = flags.split_sentences != "never";
+  if (const std::optional<std::string> file = arguments.text("glossary")) {
+    options.glossary =
+        std::make_shared<Glossary>(read_glossary(*file, {options.languages, arguments.encoding()}));
+  }
   if (options.alignment && !attends_to_source(*stored.model, stored.vocabularies)) {
     throw Error(
         "{} has no attention on the source, which --alignment is read from. Leave it out, or use a "
-        "Transformer "
-        "or a recurrent decoder with attention",
+        "Transformer or a recurrent decoder with attention",
         arguments.positionals().front());
   }
-  Translator translator(*stored.model, stored.vocabularies, options);
+  Translator translator(ensemble_of(members), stored.vocabularies, options);
+  if (document) return translate_document(arguments, translator, options);
   LineStream stream(arguments);
   Warnings warnings(stream.name(), options);
   const auto answer = [&](const std::vector<std::string>& lines, std::size_t done) {
@@ -105,11 +111,12 @@ void run_translate(const Arguments& arguments) {
 Command translate_command() {
   return {
       .name = "translate",
-      .summary = "Translate text, one line for each line.",
-      .usage = "MODEL [OPTIONS]",
+      .summary = "Translate text line by line, or a PO, XLIFF, SRT or VTT file.",
+      .usage = "MODEL... [OPTIONS]",
       .description =
-          "MODEL is a model folder or a run. The search settings default to the model's own, which "
-          "`tolk info` shows. A line from a terminal or an open pipe is answered at once.",
+          "MODEL is a model folder or a run, and several form an ensemble. The search settings default to "
+          "the model's own, which `tolk info` shows. A line from a terminal or an open pipe is answered at "
+          "once. A PO, XLIFF, SRT or VTT file comes back as the same kind of file.",
       .example = "tolk translate runs/transformer -i news.en -o news.de",
       .positionals = {.name = "MODEL", .max = Positionals::unlimited},
       .options =
@@ -130,7 +137,12 @@ Command translate_command() {
               {.name = "split-sentences",
                .choices = {"auto", "never"},
                .help = "Whether each sentence of a line is translated alone (default: auto for an imported "
-                       "model, never for one trained here)."},
+                       "model and in a document, else never)."},
+              {.name = "protect",
+               .choices = {"auto", "never"},
+               .help = "Whether placeholders, tags, URLs, emoji, numbers and unknown characters are made to "
+                       "survive, and capitals read as ordinary text (default: auto)."},
+              {.name = "glossary", .value = "FILE", .help = "Source and target terms, as TSV or CSV."},
               prefix_option(),
               {.name = "batch-tokens", .value = "N", .help = "Source tokens in each thread's batch."},
               precision_option(),

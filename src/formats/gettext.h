@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// What tolk asks of libgettextpo. Safe to call from any thread.
+namespace tolk {
+
+struct PoMessage {
+  bool has_context = false;
+  std::string id;
+  std::optional<std::string> plural_id;
+  std::vector<std::string> forms;    // the translation, or one for each plural form
+  std::vector<std::string> formats;  // such as "c-format"
+  bool fuzzy = false;
+
+  bool is_header() const { return id.empty() && !has_context; }
+};
+
+struct ParsedPo {
+  std::vector<PoMessage> messages;
+  std::string problem;  // the first, if there is any
+  std::size_t problem_line = 1;
+};
+
+ParsedPo parse_po(std::string_view text);
+
+// Whether `translation` has the directives of `source`, in each of these formats, as msgfmt demands. One that
+// is not `strict` is a plural form for so few numbers that it may leave some out.
+bool po_formats_agree(const std::vector<std::string>& formats, const std::string& source,
+                      const std::string& translation, bool strict);
+
+// Of the header's text. None if it has no such field.
+std::optional<std::string> po_field(const std::string& header, const char* name);
+std::string with_po_field(const std::string& header, const char* name, const std::string& value);
+
+}  // namespace tolk

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+// XML as a stream of records, such as the units of a translation memory. Only one record is held at a time,
+// and nothing that a file refers to is ever loaded.
+namespace tolk {
+
+// An element, or the text between two tags.
+struct XmlNode {
+  std::string name;  // without the root's prefix, but with any other; empty for text
+  std::string text;
+  std::vector<std::pair<std::string, std::string>> attributes;
+  std::vector<XmlNode> children;
+  std::size_t line = 0;
+
+  // Where an element and its content lie in the markup that comes with it.
+  std::size_t begin = 0;
+  std::size_t content_begin = 0;
+  std::size_t content_end = 0;
+  std::size_t end = 0;
+
+  bool is_text() const { return name.empty(); }
+  // Empty if it is not there.
+  std::string_view attribute(std::string_view wanted) const;
+  // The first of this name, if any.
+  const XmlNode* child(std::string_view wanted) const;
+};
+
+// Is told of a whole file in order. The markup of all calls together is the file, in UTF-8.
+class XmlHandler {
+ public:
+  virtual ~XmlHandler() = default;
+
+  virtual bool is_record(std::string_view name) const = 0;
+
+  // Comes first. `marked` says whether the file has a byte-order mark.
+  virtual void start(const std::string& /*encoding*/, bool /*marked*/) {}
+  // The start and the end of an element around the records. It comes without children.
+  virtual void open(const XmlNode& element, std::string_view start_tag) = 0;
+  virtual void close() {}
+  virtual void record(const XmlNode& element, std::string_view markup) = 0;
+  virtual void other(std::string_view /*markup*/) {}
+};
+
+// `root` is the name that the outermost element must have. A byte-order mark decides the encoding, else
+// `encoding` if that is not empty, else the file's declaration. One that says otherwise is put right.
+void read_xml(const std::filesystem::path& path, const std::string& encoding, std::string_view root,
+              XmlHandler& handler);
+
+}  // namespace tolk

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "nn/model.h"
+
+namespace tolk {
+
+// One model, or several with the same vocabularies. Several give a token the mean of their probabilities.
+class Ensemble {
+ public:
+  Ensemble(const Model& model) : models_{&model} {}
+  explicit Ensemble(std::vector<const Model*> models) : models_(std::move(models)) {}
+
+  std::span<const Model* const> models() const { return models_; }
+  const Model& front() const { return *models_.front(); }
+
+  // Both as in Model.
+  int max_source_tokens() const;
+  std::span<float> log_probabilities(Context& ctx, const PairBatch& batch) const;
+
+ private:
+  std::vector<const Model*> models_;
+};
+
+// The log-probability of every next token, for a block of rows. It lasts until the enclosing Scope ends.
+class Forecast {
+ public:
+  // `hidden` has each model's vectors for all rows.
+  Forecast(Context& ctx, const Ensemble& ensemble, std::span<const Tensor> hidden, int first_row, int rows);
+
+  float log_probability(int row, int id) const;
+
+  // At least that, and much quicker to find.
+  float bound(int row, int id) const {
+    float most = members_.front().at(row - first_row_, id);
+    for (const Member& member : members_.subspan(1)) most = std::max(most, member.at(row - first_row_, id));
+    return most;
+  }
+
+ private:
+  struct Member {
+    Matrix logits;
+    std::span<float> normalisers;
+
+    float at(int row, int id) const { return logits[row][id] - normalisers[row]; }
+  };
+
+  std::span<Member> members_;
+  int first_row_;
+};
+
+// An Error unless a row's log Σ exp is finite.
+void check_normaliser(float normaliser);
+
+}  // namespace tolk

@@ -1,0 +1,99 @@
+#include "text/capitals.h"
+
+#include <unicode/locid.h>
+#include <unicode/uchar.h>
+#include <unicode/unistr.h>
+
+#include <algorithm>
+#include <tuple>
+#include <vector>
+
+#include "text/characters.h"
+#include "text/unicode.h"
+
+namespace tolk {
+namespace {
+
+icu::Locale casing_locale(std::string_view language) {
+  return icu::Locale::createCanonical(std::string(language).c_str());
+}
+
+// A vocabulary lists its pieces from the most frequent on, so the better known spelling has fewer pieces, or
+// an earlier one.
+auto strangeness(const std::string& word, const Vocabulary& vocabulary) {
+  const std::vector<int> ids = vocabulary.encode(word);
+  const bool lacking =
+      std::ranges::any_of(ids, [&](int id) { return id == vocabulary.unknown_id() || vocabulary.byte(id); });
+  return std::tuple(lacking, ids.size(), ids.size() == 1 ? ids.front() : 0);
+}
+
+std::string usual_spelling(const std::string& word, const Vocabulary& vocabulary, std::string_view language,
+                           bool opens_sentence) {
+  const std::string lower = to_lower(word, language);
+  const std::string title = capitalised(lower, language);
+  const auto title_strangeness = strangeness(title, vocabulary);
+  const auto lower_strangeness = strangeness(lower, vocabulary);
+  const bool is_code = word.find_first_of("_\\") != std::string::npos;
+  if (is_code || std::get<0>(std::min(title_strangeness, lower_strangeness))) return word;
+  const bool titled =
+      opens_sentence ? !std::get<0>(title_strangeness) : title_strangeness < lower_strangeness;
+  const auto as_it_is = strangeness(word, vocabulary);
+  if (std::get<1>(as_it_is) == 1 && as_it_is < std::min(title_strangeness, lower_strangeness)) return word;
+  return titled ? title : lower;
+}
+
+}  // namespace
+
+bool in_capitals(std::string_view text) {
+  std::size_t letters = 0;
+  std::size_t capitals = 0;
+  for_each_character(text, [&](int code, std::string_view) {
+    letters += u_isalpha(code) && code != U'ß' ? 1 : 0;
+    capitals += u_isupper(code) ? 1 : 0;
+  });
+  return capitals >= 2 && capitals * 10 >= letters * 9;
+}
+
+std::string to_upper(std::string_view text, std::string_view language) {
+  std::string upper;
+  return icu::UnicodeString::fromUTF8(text).toUpper(casing_locale(language)).toUTF8String(upper);
+}
+
+std::string to_lower(std::string_view text, std::string_view language) {
+  std::string lower;
+  return icu::UnicodeString::fromUTF8(text).toLower(casing_locale(language)).toUTF8String(lower);
+}
+
+std::string capitalised(std::string_view text, std::string_view language) {
+  const int first = first_character(text);
+  if (!u_islower(first) || to_lower(text, language) != text) return std::string(text);
+  return to_upper(text.substr(0, U8_LENGTH(first)), language).append(text.substr(U8_LENGTH(first)));
+}
+
+std::string to_ordinary_case(std::string_view text, const Vocabulary& vocabulary, std::string_view language,
+                             bool& opens_sentence) {
+  std::string result;
+  std::string word;
+  const auto end_word = [&] {
+    if (word.empty()) return;
+    // As the S of "IT'S".
+    const bool ending =
+        !opens_sentence && word.size() <= 2 && (result.ends_with('\'') || result.ends_with("’"));
+    result += ending ? to_lower(word, language) : usual_spelling(word, vocabulary, language, opens_sentence);
+    opens_sentence = false;
+    word.clear();
+  };
+  for_each_character(text, [&](int code, std::string_view character) {
+    if (joins_word(code) || code == '_' || code == '\\') {
+      word += character;
+      return;
+    }
+    end_word();
+    result += character;
+    opens_sentence = opens_sentence || u_hasBinaryProperty(code, UCHAR_S_TERM);
+  });
+  end_word();
+  return result;
+}
+
+}  // namespace tolk

@@ -1,0 +1,16 @@
+#include "fuzz/documents.h"
+#include "text/unicode.h"
+#include "translate/documents.h"
+
+namespace tolk {
+
+FUZZ_TARGET(subtitles, bytes) {
+  const std::string name = bytes.starts_with("WEBVTT") ? "input.vtt" : "input.srt";
+  const std::string same = fuzz_translation(name, bytes, false);
+  // Other encodings can have several spellings of one text.
+  if (is_valid_utf8(bytes) && !bytes.starts_with("+/v"))
+    fuzz_check(same == bytes, "untranslated subtitles are unchanged");
+  check_translation_is_read(name, bytes);
+}
+
+}  // namespace tolk

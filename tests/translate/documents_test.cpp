@@ -1,0 +1,344 @@
+#include "translate/documents.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cctype>
+#include <sstream>
+
+#include "base/random.h"
+#include "formats/limits.h"
+#include "support/errors.h"
+#include "support/files.h"
+#include "text/items.h"
+
+// Documents, with plain functions in place of a model.
+namespace tolk {
+namespace {
+
+using LineFunction = std::function<std::string(const std::string&)>;
+
+std::string unchanged(const std::string& line) { return line; }
+
+// In capitals, but for tags and placeholders.
+std::string shouted(const std::string& line) {
+  std::string text = line;
+  for (char& byte : text) byte = static_cast<char>(std::toupper(static_cast<unsigned char>(byte)));
+  for (const Item& item : find_items(line))
+    text.replace(item.text.data() - line.data(), item.text.size(), item.text);
+  return text;
+}
+
+std::string translated(const std::string& name, const std::string& bytes, const LineFunction& model = shouted,
+                       const DocumentOptions& options = {.target_language = "de"}) {
+  static const TemporaryFolder folder;
+  const auto translate_lines = [&](std::span<const std::string> lines, std::span<const std::size_t>) {
+    std::vector<std::string> translations;
+    for (const std::string& line : lines) translations.push_back(model(line));
+    return translations;
+  };
+  std::string output;
+  Document(folder.write(name, bytes), options).translate(translate_lines, 50, [&](std::string_view part) {
+    output += part;
+  });
+  return output;
+}
+
+std::string edited(std::string text, const std::vector<std::pair<std::string, std::string>>& changes) {
+  for (const auto& [from, to] : changes) text.replace(text.find(from), from.size(), to);
+  return text;
+}
+
+std::string with_crlf(const std::string& text) {
+  std::string result;
+  for (const char byte : text) result += byte == '\n' ? "\r\n" : std::string(1, byte);
+  return result;
+}
+
+// The sample must differ by just these changes, with either line end.
+void expect_changes(const std::string& name,
+                    const std::vector<std::pair<std::string, std::string>>& changes) {
+  const std::string input = read_bytes(source_path("tests/samples/documents/" + name));
+  EXPECT_EQ(translated(name, input), edited(input, changes));
+  EXPECT_EQ(translated(name, with_crlf(input)), with_crlf(edited(input, changes)));
+}
+
+const std::string for_review = R"(<target state="needs-review-translation" state-qualifier="mt-suggestion">)";
+
+std::string xliff_with(const std::string& unit) {
+  return R"(<xliff version="1.2"><file target-language="de"><trans-unit>)" + unit +
+         "</trans-unit></file></xliff>";
+}
+
+std::string target_for(const std::string& source, const LineFunction& model) {
+  const std::string output = translated("a.xlf", xliff_with("<source>" + source + "</source>"), model);
+  const std::size_t begin = output.find(for_review) + for_review.size();
+  return output.substr(begin, output.find("</target>") - begin);
+}
+
+const std::string srt_timing = "1\n00:00:01,000 --> 00:00:02,000\n";
+
+std::string cue_for(const std::string& text, const LineFunction& model) {
+  return translated("a.srt", srt_timing + text, model).substr(srt_timing.size());
+}
+
+LineFunction answering(const std::string& line, const std::string& translation) {
+  return [=](const std::string& given) { return given == line ? translation : shouted(given); };
+}
+
+const std::string po_header = "msgid \"\"\nmsgstr \"Content-Type: text/plain; charset=UTF-8\\n\"\n\n";
+
+TEST(PoDocument, FillsATemplate) {
+  expect_changes(
+      "template.pot",
+      {{"Language: \\n", "Language: de\\n"},
+       {"CHARSET", "UTF-8"},
+       {"nplurals=INTEGER; plural=EXPRESSION", "nplurals=2; plural=(n != 1)"},
+       {"zoo.c:10\n", "zoo.c:10\n#, fuzzy\n"},
+       {"waits.\"\nmsgstr \"", "waits.\"\nmsgstr \"THE DOG SLEEPS. THE CAT WAITS."},
+       {"#, c-format, max", "#, fuzzy, c-format, max"},
+       {"\\n\"\nmsgstr \"",
+        "\\n\"\nmsgstr \"\"\n\"\\n\"\n\"THE %s RUNS HERE.\\n\"\n\"\\t%d: \\\"THE CHILD WAITS.\\\"\\n"},
+       {"#, c-format\n", "#, fuzzy, c-format\n"},
+       {"[0] \"", "[0] \"A BEAR SLEEPS."},
+       {"[1] \"", "[1] \"%d BEARS SLEEP."},
+       {"#, python", "#, fuzzy, python"},
+       {"</b>.\"\nmsgstr \"", "</b>.\"\nmsgstr \"THE DOG WAITS IN THE <b>{place}</b>."}});
+}
+
+TEST(PoDocument, KeepsWhatIsTranslatedOrObsolete) {
+  const std::string kept =
+      po_header + "#,fuzzy\nmsgid   \"dog\"\nmsgstr \"Hu\"\n \"nd\"\n\n\n#~ msgid \"cat\"\n#~ msgstr \"\"\n";
+  EXPECT_EQ(translated("a.po", kept + "#| msgid \"beer\"\nmsgid \"bear\"\nmsgstr \"\""),
+            kept + "#, fuzzy\n#| msgid \"beer\"\nmsgid \"bear\"\nmsgstr \"BEAR\"");
+}
+
+TEST(PoDocument, GivesEachLanguageItsPluralForms) {
+  const std::string message = "#, c-format\nmsgid \"One dog\"\nmsgid_plural \"%d dogs\"\n";
+  const auto forms = [&](const std::string& language,
+                         const std::string& given = "msgstr[0] \"\"\nmsgstr[1] \"\"\n") {
+    const std::string output = translated("a.pot", message + given, shouted, {.target_language = language});
+    EXPECT_TRUE(mentions(output, {"Plural-Forms: nplurals=", "charset=UTF-8", "fuzzy"}));
+    return output.substr(output.find("msgstr[0]"));
+  };
+  EXPECT_EQ(forms("ja"), "msgstr[0] \"%d DOGS\"\n");
+  EXPECT_EQ(forms("pl"), "msgstr[0] \"ONE DOG\"\nmsgstr[1] \"%d DOGS\"\nmsgstr[2] \"%d DOGS\"\n");
+  EXPECT_EQ(forms("ru"), "msgstr[0] \"%d DOGS\"\nmsgstr[1] \"%d DOGS\"\nmsgstr[2] \"%d DOGS\"\n");
+  EXPECT_TRUE(forms("ar").starts_with("msgstr[0] \"%d DOGS\"\nmsgstr[1] \"ONE DOG\"\n"));
+  EXPECT_EQ(forms("de", "msgstr[0] \"Ein Hund\""), "msgstr[0] \"Ein Hund\"\nmsgstr[1] \"%d DOGS\"\n");
+}
+
+TEST(PoDocument, ComesBackInUtf8) {
+  const std::string message = "msgid \"caf\xE9\"\nmsgstr \"Caf\xE9\"\n";
+  EXPECT_TRUE(mentions(translated("a.po", edited(po_header, {{"UTF-8", "ISO-8859-1"}}) + message),
+                       {"charset=UTF-8", "Café"}));
+  EXPECT_EQ(translated("a.po", "\uFEFF" + po_header), po_header);
+}
+
+TEST(PoDocument, NeverGetsATranslationThatMsgfmtWouldRefuse) {
+  const std::string message = po_header + "#, c-format\nmsgid \"Dog %s has %d legs\"\nmsgstr \"\"\n";
+  EXPECT_TRUE(translated("a.po", message, answering("Dog %s has %d legs", "%d Beine hat %s"))
+                  .ends_with("\"DOG %s HAS %d LEGS\"\n"));
+  EXPECT_TRUE(translated("a.po", message, answering("Dog %s has %d legs", "%2$d hat %1$s"))
+                  .ends_with("\"%2$d hat %1$s\"\n"));
+  EXPECT_TRUE(
+      translated("a.po", message, [](auto) { return "9 %n"; }).ends_with("msgstr \"Dog %s has %d legs\"\n"));
+}
+
+TEST(XliffDocument, FillsVersion1) {
+  expect_changes(
+      "version-1.xlf",
+      {{"<note>",
+        for_review + "THE <g id=\"1\">CAT</g> WAITS &amp; <x id=\"2\"/> RUNS.</target>\n        <note>"},
+       {"<target state=\"new\">The child runs.", for_review + "THE CHILD RUNS."},
+       {"<target><mrk", for_review + "<mrk"},
+       {"mid=\"2\"/>", "mid=\"2\">A BEAR RUNS.</mrk>"}});
+}
+
+TEST(XliffDocument, FillsVersion2) {
+  expect_changes("version-2.xlf", {{"<segment id=\"b\">",
+                                    R"(<segment id="b" state="translated" subState="tolk:needs-review">)"},
+                                   {"/></source>",
+                                    "/></source>\n          <target>THE <pc id=\"1\">CAT</pc> WAITS IN THE "
+                                    "<mrk id=\"m\" translate=\"no\">café</mrk>.<ph id=\"2\"/></target>"}});
+  EXPECT_TRUE(mentions(translated("a.xlf", "<xliff version='2.0' srcLang='en' />"),
+                       {"srcLang='en' trgLang=\"de\" />"}));
+}
+
+TEST(XliffDocument, FollowsTheSegmentsAndLocksOfTrados) {
+  const std::string marks =
+      "<g id='1'><mrk mtype='seg' mid='1'>Dog.</mrk> <mrk mtype='seg' mid='2'>Cat.</mrk></g>";
+  const std::string source = "<source>Dog. Cat.</source><seg-source>" + marks + "</seg-source>";
+  const std::string states = "<sdl:seg-defs><sdl:seg id='1' locked='true'/><sdl:seg id='2'/></sdl:seg-defs>";
+  EXPECT_EQ(translated("a.sdlxliff", xliff_with(source + states)),
+            xliff_with(source + for_review + edited(marks, {{"Cat", "CAT"}}) + "</target>" +
+                       edited(states, {{"'2'", "'2' conf=\"Draft\" origin=\"mt\""}})));
+}
+
+TEST(XliffDocument, KeepsItsEncoding) {
+  const std::string declaration = "<?xml version='1.0' encoding='windows-1252'?>";
+  const std::string source = "<source>caf\xE9</source>";
+  EXPECT_EQ(translated("a.xlf", declaration + xliff_with(source), answering("café", "Łódź\1 <")),
+            declaration + xliff_with(source + for_review +
+                                     "&#321;\xF3"
+                                     "d&#378; &lt;</target>"));
+  EXPECT_TRUE(translated("a.xlf", "\uFEFF" + declaration + xliff_with(""))
+                  .starts_with("\uFEFF<?xml version='1.0' encoding='UTF-8'?>"));
+}
+
+TEST(XliffDocument, LetsCodesMoveOnlyWhereThatIsValid) {
+  const std::string source = "<bpt id='1'>[</bpt>red<ept id='1'>]</ept> <g id='2'>dog</g>";
+  const std::string line = "<g1>red</g1> <g5>dog</g5>";
+  EXPECT_EQ(target_for(source, answering(line, "<g5>chien</g5> <g1>rouge</g1>")),
+            "<g id='2'>chien</g> <bpt id='1'>[</bpt>rouge<ept id='1'>]</ept>");
+  for (const char* unsound :
+       {"chien rouge", "<g5>chien <g1></g5>rouge</g1>", "</g1>a<g1> <g5>b</g5>", "<g1>a</g1> <g1>b</g1>"}) {
+    EXPECT_EQ(target_for(source, answering(line, unsound)), edited(source, {{"red", "RED"}, {"dog", "DOG"}}))
+        << unsound;
+  }
+}
+
+TEST(Paragraphs, AreWrappedAgainAndKeepTheirLayout) {
+  const std::string wrapped =
+      " The dog sleeps in the café, and the cat\n  waits here.\n\nName:\tdog\ncat   runs ";
+  EXPECT_EQ(target_for(wrapped, answering("The dog sleeps in the café, and the cat waits here.",
+                                          "Der Hund schläft, die Katze wartet.")),
+            " Der Hund schläft, die Katze\n  wartet.\n\nNAME:\tDOG\nCAT   RUNS ");
+  EXPECT_EQ(target_for("{n, plural,\n one {a dog} other {dogs}\n}", shouted),
+            "{n, plural,\n one {A DOG} other {DOGS}\n}");
+}
+
+TEST(Subtitles, ChangeOnlyInTheirText) {
+  expect_changes("film.srt", {{"The dog sleeps\nin the <i>café", "THE DOG SLEEPS\nIN THE <i>CAFé"},
+                              {"The cat waits.\n- A bear runs", "THE CAT WAITS.\n- A BEAR RUNS"}});
+  expect_changes("talk.vtt", {{"The dog &amp; the cat <c.loud>wait", "THE DOG &amp; THE CAT <c.loud>WAIT"},
+                              {"The child <00:05.000>runs", "THE CHILD <00:05.000>RUNS"}});
+}
+
+TEST(Subtitles, AreTranslatedAcrossALineBreakWithinASentence) {
+  EXPECT_EQ(
+      cue_for("The dog\nsleeps here.\n", answering("The dog sleeps here.", "Hier schläft der große Hund.")),
+      "Hier schläft\nder große Hund.\n");
+  EXPECT_EQ(cue_for("Thank\nyou.", answering("Thank you.", "Danke.")), "Danke.");
+  EXPECT_EQ(cue_for("The dog\nsleeps.", answering("The dog sleeps.", "狗在这里睡觉。")), "狗在这\n里睡觉。");
+  EXPECT_EQ(cue_for("The dog\nsleeps.", answering("The dog sleeps.", "Ein {{ a b }}")), "Ein\n{{ a b }}");
+}
+
+TEST(Subtitles, AreFoundByTheirTimings) {
+  const std::string untidy =
+      "Title\n\n0:0:1.5-->0:0:2\nDog\n\nCat\n7\n00:00:03,000 --> 00:00:04,000\n\n00:00:05,000 --> "
+      "00:00:06,000\nBear";
+  EXPECT_EQ(translated("a.srt", untidy), edited(untidy, {{"Dog\n\nCat", "DOG\n\nCAT"}, {"Bear", "BEAR"}}));
+  const std::string rolling = "\uFEFFWEBVTT\n\n00:01.000 --> 00:02.000\n \nit&#39;s<00:01.500><c> here</c>\n";
+  EXPECT_EQ(translated("a.vtt", rolling), edited(rolling, {{"it&#39;s", "IT'S"}, {"here", "HERE"}}));
+  EXPECT_EQ(cue_for("Dog", answering("Dog", "0:01 --> 0:02")), "0:01 → 0:02");
+}
+
+TEST(Documents, AreRefusedWithTheCause) {
+  EXPECT_ERROR(translated("a.srt", "The dog sleeps.\n"), "a.srt", "no SRT file");
+  EXPECT_ERROR(translated("a.vtt", srt_timing), "a.vtt, line 1", "WEBVTT");
+  EXPECT_ERROR(translated("a.srt", srt_timing + std::string(max_passage_bytes + 1, 'a')), "line 3", "1 MiB");
+  EXPECT_ERROR(translated("a.po", "msgid \"" + std::string(max_passage_bytes + 1, 'a') + "\"\nmsgstr \"\"\n"),
+               "line 1", "1 MiB");
+}
+
+// Draws documents from parts that are valid in any order.
+class AnyDocument : public testing::TestWithParam<int> {
+ protected:
+  std::string any_of(const std::vector<std::string>& parts, int most) {
+    std::string text;
+    for (auto left = random_.below(most + 1, draws_++); left > 0; --left)
+      text += parts[random_.below(parts.size(), draws_++)];
+    return text;
+  }
+
+  std::string any_text(std::vector<std::string> parts) {
+    parts.insert(parts.end(), {"dog", "The cat waits", " ", " ", "   ", ".", "狗", "é", "🐕", "42", "\u00A0",
+                               "\u2028", "'", "-", "{a}", "a line that is long enough to have been wrapped"});
+    return "a" + any_of(parts, 14);
+  }
+
+  // Shuffles words and tags, and at times loses one or adds what some format forbids.
+  LineFunction careless() {
+    return [this](const std::string& line) {
+      std::vector<std::string> words;
+      std::istringstream stream(line);
+      for (std::string word; stream >> word;) words.push_back(word);
+      random_.fork(draws_++).shuffle(words);
+      std::string text = "b";
+      for (const std::string& word : words) text += random_.below(20, draws_++) == 0 ? "" : " " + word;
+      return text + any_of({"<", "&", "\"", "\\", " --> ", "]]>", "%", "\1", "\4", " "}, 2);
+    };
+  }
+
+  static std::size_t count_of(const std::string& part, const std::string& text) {
+    std::size_t count = 0;
+    for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
+    return count;
+  }
+
+  // A translated file is complete, and its drafts are the source's text if the model changes nothing.
+  void expect_survival(const std::string& name, const std::string& input, std::size_t texts) {
+    const TemporaryFolder folder;
+    const TextPairs same =
+        read_pair_file(folder.write(name, translated(name, input, unchanged)), {.drafts = true});
+    EXPECT_EQ(same.size(), texts);
+    for (const TextPair& pair : same) EXPECT_EQ(pair.target, pair.source);
+    output_ = translated(name, input, careless());
+    EXPECT_EQ(read_pair_file(folder.write(name, output_), {.drafts = true}).size(), texts);
+    EXPECT_EQ(translated(name, output_), output_);
+  }
+
+  static constexpr int records = 25;
+  Random random_{static_cast<std::uint64_t>(GetParam())};
+  std::uint64_t draws_ = 0;
+  std::string output_;
+};
+INSTANTIATE_TEST_SUITE_P(Seeded, AnyDocument, testing::Range(0, 4));
+
+TEST_P(AnyDocument, SurvivesAsPo) {
+  std::string input = po_header;
+  for (int record = 0; record < records; ++record) {
+    input +=
+        any_of({"# Note\n", "#: a.c:1\n", "#, c-format\n", "\n", "#~ msgid \"a\"\n#~ msgstr \"b\"\n"}, 3);
+    input += "msgid \"" + any_text({"\\n", "\\t", "\\\"", "\\\\", "\\r", "%s", "%d", "\"\n\"", "<b>"}) +
+             "\"\nmsgstr \"\"\n";
+  }
+  expect_survival("a.po", GetParam() % 2 == 0 ? input : with_crlf(input), records);
+  EXPECT_EQ(count_of("# Note", output_), count_of("# Note", input));
+}
+
+TEST_P(AnyDocument, SurvivesAsXliff) {
+  const std::vector<std::string> codes = {"<x id='1'/>", "<ph id='2'>&lt;br></ph>", "<bx id='3'/>",
+                                          "<ex id='3'/>", "<it pos='open'/>"};
+  std::vector<std::string> parts = {"\n", "&amp;", "&#13;", "&lt;x1/>", "<![CDATA[<]]>", "<!-- -->"};
+  parts.insert(parts.end(), codes.begin(), codes.end());
+  std::string input = "<xliff version='1.2'><file>";
+  for (int record = 0; record < records; ++record) {
+    input += "<trans-unit><source>" + any_text(parts) + "<g id='4'>" + any_text(parts) + "</g></source>" +
+             any_of({"<target/>", "<target state='new'> </target>"}, 1) + "</trans-unit>\n";
+  }
+  input += "</file></xliff>";
+  expect_survival("a.xlf", GetParam() % 2 == 0 ? input : with_crlf(input), records);
+  for (const std::string& code : codes) EXPECT_EQ(count_of(code, output_), 2 * count_of(code, input)) << code;
+}
+
+TEST_P(AnyDocument, SurvivesAsSubtitles) {
+  const std::vector<std::string> codes = {"<i>", "</i>", "<v Keeper>", "<font color=\"red\">", "</font>"};
+  std::vector<std::string> parts = {"\na", "\n- b", "&amp;", "&lrm;", "&#39;", "{\\an8}"};
+  parts.insert(parts.end(), codes.begin(), codes.end());
+  for (const std::string name : {"a.srt", "a.vtt"}) {
+    std::string input = name == "a.vtt" ? "WEBVTT\n\n" : "";
+    for (int record = 0; record < records; ++record) input += srt_timing + any_text(parts) + "\n\n";
+    EXPECT_EQ(translated(name, input, unchanged), input);
+    EXPECT_EQ(translated(name, with_crlf(input), unchanged), with_crlf(input));
+    const std::string output = translated(name, input, careless());
+    for (const std::string& kept :
+         {srt_timing, std::string("-->"), std::string("\n\n"), codes[0], codes[1], codes[2], codes[3]}) {
+      EXPECT_EQ(count_of(kept, output), count_of(kept, input)) << kept;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tolk

@@ -1,0 +1,55 @@
+#include "document.h"
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/output.h"
+#include "formats/byte_source.h"
+#include "line_stream.h"
+#include "translate/documents.h"
+#include "translate/warnings.h"
+
+namespace tolk {
+
+bool translates_document(const Arguments& arguments) {
+  const std::string input = arguments.text("input").value_or("-");
+  if (format_extension(input) == ".tmx") {
+    throw Error(
+        "{} is a translation memory, which tolk trains on but does not translate. `tolk data` prints its "
+        "pairs",
+        input);
+  }
+  if (!is_document(input)) return false;
+  if (arguments.text("format").value_or("text") != "text" || arguments.integer("n-best").value_or(1) > 1 ||
+      arguments.flag("tokens") || arguments.flag("alignment")) {
+    throw UsageError(
+        "{} comes back as the same kind of file, which has no room for --format, --n-best, --tokens or "
+        "--alignment.",
+        input);
+  }
+  return true;
+}
+
+void translate_document(const Arguments& arguments, Translator& translator,
+                        const TranslatorOptions& options) {
+  const std::string input = arguments.text("input").value_or("-");
+  const Document document(input,
+                          {.encoding = arguments.encoding(), .target_language = options.languages.target});
+  Output output(arguments.text("output").value_or("-"), input);
+  Warnings warnings(input, options);
+  const auto translate_lines = [&](std::span<const std::string> lines, std::span<const std::size_t> numbers) {
+    std::vector<std::string> texts;
+    for (const Translation& translation : translator.translate(lines)) {
+      warnings.note(translation, numbers[texts.size()]);
+      texts.push_back(translation.best().text);
+    }
+    return texts;
+  };
+  document.translate(translate_lines,
+                     window_bytes(static_cast<std::size_t>(options.batch_tokens) * options.threads),
+                     [&](std::string_view bytes) { output.write(bytes); });
+  output.close();
+  warnings.summarise();
+  log::info("{}: translated {} {}", input, document.passages(), document.passages() == 1 ? "text" : "texts");
+}
+
+}  // namespace tolk

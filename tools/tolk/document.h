@@ -1,0 +1,15 @@
+#pragma once
+
+#include "command.h"
+#include "translate/translator.h"
+
+namespace tolk {
+
+// Whether -i names a PO, XLIFF, SRT or VTT file. Throws if it names a translation memory, or if other options
+// ask for what a document has no room for.
+bool translates_document(const Arguments& arguments);
+
+// From -i to -o. `options` are the translator's.
+void translate_document(const Arguments& arguments, Translator& translator, const TranslatorOptions& options);
+
+}  // namespace tolk
