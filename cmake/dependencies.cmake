@@ -16,3 +16,12 @@ find_library(GETTEXTPO_LIBRARY gettextpo REQUIRED)
 
 # oneDNN's own CMake package asks for OpenCL headers, which the CPU engine does not need.
 find_library(DNNL_LIBRARY dnnl REQUIRED)
+find_path(DNNL_INCLUDE_DIR oneapi/dnnl/dnnl.h REQUIRED)
+add_library(tolk_onednn UNKNOWN IMPORTED)
+set_target_properties(tolk_onednn PROPERTIES IMPORTED_LOCATION ${DNNL_LIBRARY}
+                                             INTERFACE_INCLUDE_DIRECTORIES ${DNNL_INCLUDE_DIR})
+
+# Only the program uses it.
+if(TOLK_MPI AND PROJECT_IS_TOP_LEVEL)
+  find_package(MPI COMPONENTS C)
+endif()

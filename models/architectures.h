@@ -1,6 +1,6 @@
 #pragma once
 
-#include "nn/architecture.h"
+#include "tolk/architecture.h"
 
 namespace tolk {
 

@@ -32,12 +32,23 @@ tolk_tests(models tolk_train tolk_models)
 if(IS_DIRECTORY /dev/shm)
   set_tests_properties(models PROPERTIES ENVIRONMENT TMPDIR=/dev/shm)
 endif()
+tolk_tests(api tolk_train tolk_models)
+target_sources(test_api PRIVATE ../api/tolk.cpp ../examples/embed/gated.cpp)
+# So that the linters see it. The test below builds it as a user would.
+add_executable(example_embed EXCLUDE_FROM_ALL ../examples/embed/main.cpp ../examples/embed/gated.cpp)
+target_link_libraries(example_embed PRIVATE tolk::tolk)
+if(NOT TOLK_SANITIZE)
+  add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run ${PROJECT_BINARY_DIR})
+endif()
 tolk_tests(cli tolk_store tolk_models)
 add_library(failing_disk MODULE cli/failing_disk/failing_disk.cpp)
 target_compile_options(failing_disk PRIVATE -fno-sanitize=all)
 target_link_options(failing_disk PRIVATE -fno-sanitize=all)
 target_compile_definitions(test_cli PRIVATE TOLK_PROGRAM="$<TARGET_FILE:tolk>"
                                             TOLK_FAILING_DISK="$<TARGET_FILE:failing_disk>")
+if(TOLK_MPI AND MPI_C_FOUND AND MPIEXEC_EXECUTABLE)
+  target_compile_definitions(test_cli PRIVATE TOLK_MPIRUN="${MPIEXEC_EXECUTABLE}")
+endif()
 add_dependencies(test_cli tolk failing_disk)
 
 # The tests hold Highway to each instruction set themselves. oneDNN can be held only once in a process.

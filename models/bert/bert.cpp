@@ -4,11 +4,9 @@
 
 #include "base/error.h"
 #include "models/bert/head_start.h"
-#include "nn/architecture.h"
 #include "nn/transformer_blocks.h"
-#include "ops/arithmetic.h"
-#include "ops/embedding.h"
-#include "ops/rearrange.h"
+#include "tolk/architecture.h"
+#include "tolk/operators.h"
 
 namespace tolk {
 namespace {

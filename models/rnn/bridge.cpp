@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "ops/pooling.h"
+#include "tolk/operators.h"
 
 namespace tolk {
 

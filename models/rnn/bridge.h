@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/rnn/stack.h"
-#include "nn/architecture.h"
+#include "tolk/architecture.h"
 
 namespace tolk {
 

@@ -7,10 +7,8 @@
 #include "models/rnn/bridge.h"
 #include "models/rnn/rnn.h"
 #include "ops/attention.h"
-#include "ops/dropout.h"
-#include "ops/embedding.h"
-#include "ops/rearrange.h"
 #include "tensor/time_major.h"
+#include "tolk/operators.h"
 
 namespace tolk {
 namespace {

@@ -4,10 +4,8 @@
 
 #include "models/rnn/rnn.h"
 #include "models/rnn/stack.h"
-#include "ops/dropout.h"
-#include "ops/embedding.h"
-#include "ops/rearrange.h"
 #include "tensor/time_major.h"
+#include "tolk/operators.h"
 
 namespace tolk {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "nn/architecture.h"
+#include "tolk/architecture.h"
 
 namespace tolk {
 namespace {

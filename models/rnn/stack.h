@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "base/section.h"
-#include "nn/builder.h"
 #include "ops/recurrent.h"
+#include "tolk/builder.h"
+#include "tolk/section.h"
 
 namespace tolk {
 

@@ -2,8 +2,7 @@
 
 #include <cmath>
 
-#include "ops/arithmetic.h"
-#include "ops/embedding.h"
+#include "tolk/operators.h"
 
 namespace tolk {
 

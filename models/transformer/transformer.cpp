@@ -2,9 +2,9 @@
 #include <numeric>
 
 #include "models/transformer/ends.h"
-#include "nn/architecture.h"
-#include "nn/key_value_cache.h"
-#include "ops/rearrange.h"
+#include "tolk/architecture.h"
+#include "tolk/key_value_cache.h"
+#include "tolk/operators.h"
 
 namespace tolk {
 namespace {

@@ -12,9 +12,11 @@
 #include <cerrno>
 #include <cstdint>
 #include <cstdio>
+#include <cstdlib>
 #include <system_error>
 #include <utility>
 
+#include "base/environment.h"
 #include "base/error.h"
 
 namespace tolk {
@@ -93,6 +95,15 @@ File::File(int descriptor, std::string name) : descriptor_(descriptor), name_(st
 File File::standard_input() { return {fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3), "standard input"}; }
 
 File File::standard_output() { return {fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), "standard output"}; }
+
+File File::temporary() {
+  const std::string folder = environment("TMPDIR", "/tmp");
+  std::string path = folder + "/tolk-XXXXXX";
+  std::string name = fmt::format("a temporary file in {} (TMPDIR)", folder);
+  File file(mkostemp(path.data(), O_CLOEXEC), std::move(name));
+  unlink(path.c_str());
+  return file;
+}
 
 File::File(File&& other) noexcept
     : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)) {}

@@ -16,6 +16,8 @@ class File {
   File(const std::filesystem::path& path, int flags);
   static File standard_input();
   static File standard_output();
+  // To write and map. It has no name, so not even a kill leaves it behind.
+  static File temporary();
 
   File(File&& other) noexcept;
   File& operator=(File&& other) noexcept;

@@ -12,6 +12,8 @@ namespace {
 
 std::mutex mutex;
 std::string current_status;
+std::function<void(std::string_view)> current_sink;
+thread_local std::vector<std::string>* transcript = nullptr;
 constexpr std::string_view erase_line = "\r\x1b[K";
 
 void write(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stderr); }
@@ -25,12 +27,30 @@ std::string_view fit_to_terminal(std::string_view text) {
 
 }  // namespace
 
-bool on_terminal() { return isatty(STDERR_FILENO) == 1; }
+bool on_terminal() {
+  const std::scoped_lock lock(mutex);
+  return !current_sink && isatty(STDERR_FILENO) == 1;
+}
+
+void redirect(std::function<void(std::string_view)> sink) {
+  const std::scoped_lock lock(mutex);
+  current_sink = std::move(sink);
+}
 
 void line(std::string_view text) {
   const std::scoped_lock lock(mutex);
+  if (current_sink) return current_sink(text);
   write(fmt::format("{}{}\n{}", current_status.empty() ? "" : erase_line, text, current_status));
 }
+
+void note(std::string text) {
+  line(text);
+  if (transcript != nullptr) transcript->push_back(std::move(text));
+}
+
+Transcript::Transcript() : outer_(std::exchange(transcript, &lines_)) {}
+
+Transcript::~Transcript() { transcript = outer_; }
 
 void status(std::string_view text) {
   if (!on_terminal()) return;

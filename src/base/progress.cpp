@@ -42,7 +42,7 @@ void Progress::show(double done, std::string_view details) {
     const std::string filled(static_cast<std::size_t>(done * bar_width), '#');
     log::status(fmt::format("{} [{:.<{}}] {}", label_, filled, bar_width, text));
   } else {
-    log::info("{}: {}", label_, text);
+    log::line(fmt::format("{}: {}", label_, text));
   }
 }
 

@@ -1,4 +1,4 @@
-#include "base/section.h"
+#include "tolk/section.h"
 
 #include <fmt/format.h>
 
@@ -36,12 +36,6 @@ Node scalar_node(std::string_view text) { return {.kind = Kind::scalar, .text = 
                             : node.kind == Kind::list ? "a list"
                                                       : "a mapping";
   throw Error("{}: {} is {}, but must be {}.", node.place, name, found, expected);
-}
-
-std::string in_words(Range range) {
-  if (std::isinf(range.min)) return std::isinf(range.max) ? "" : fmt::format(" of at most {}", range.max);
-  if (std::isinf(range.max)) return fmt::format(" of at least {}", range.min);
-  return fmt::format(" from {} to {}", range.min, range.max);
 }
 
 std::optional<double> number_within(const Node& node, Range range) {
@@ -101,6 +95,12 @@ struct UnreadKey {
 };
 
 }  // namespace
+
+std::string Range::in_words() const {
+  if (std::isinf(min)) return std::isinf(max) ? "" : fmt::format(" of at most {}", max);
+  if (std::isinf(max)) return fmt::format(" of at least {}", min);
+  return fmt::format(" from {} to {}", min, max);
+}
 
 // One mapping as it was written, and what has been asked of it.
 struct Section::Reading {
@@ -230,7 +230,7 @@ int Section::integer(std::string_view key, int fallback, Range range) {
   if (const Node* node = reading_->find(key)) {
     const auto value = number_within(*node, range);
     if (!value || *value != std::floor(*value))
-      refuse_value(*node, name(key), "a whole number" + in_words(range));
+      refuse_value(*node, name(key), "a whole number" + range.in_words());
     if (std::abs(*value) > std::numeric_limits<int>::max())
       refuse_value(*node, name(key), "a smaller number");
     result = static_cast<int>(*value);
@@ -243,7 +243,7 @@ double Section::number(std::string_view key, double fallback, Range range) {
   double result = fallback;
   if (const Node* node = reading_->find(key)) {
     const auto value = number_within(*node, range);
-    if (!value) refuse_value(*node, name(key), "a number" + in_words(range));
+    if (!value) refuse_value(*node, name(key), "a number" + range.in_words());
     result = *value;
   }
   reading_->answer(key).value = scalar_node(fmt::format("{}", result));

@@ -18,9 +18,6 @@
 namespace tolk {
 namespace {
 
-// oneDNN starts as many threads as OpenMP's default allows. Only run_workers may start any.
-[[maybe_unused]] const bool libraries_are_serial = (omp_set_num_threads(1), true);
-
 // Arithmetic on denormals is up to a hundred times slower, and fading gradients are full of them.
 class FlushDenormals {
  public:
@@ -82,7 +79,7 @@ void run_workers(int count, const std::function<void(int worker)>& work) {
   std::vector<std::exception_ptr> failures(count);
 #pragma omp parallel num_threads(count)
   {
-    omp_set_num_threads(1);
+    omp_set_num_threads(1);  // oneDNN would start as many as this allows
     const FlushDenormals flush;
     // OpenMP may grant fewer threads than were asked for.
     for (int worker = omp_get_thread_num(); worker < count; worker += omp_get_num_threads()) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "data/mixture.h"
-#include "tensor/tokens.h"
+#include "tolk/tokens.h"
 
 namespace tolk {
 

@@ -1,7 +1,6 @@
 #include "data/corpus.h"
 
 #include <algorithm>
-#include <iterator>
 #include <system_error>
 
 #include "base/download.h"
@@ -14,26 +13,33 @@ namespace {
 
 struct CorpusReader {
   ReadOptions options;
+  PairSink sink;
 
-  TextPairs operator()(const ParallelFiles& files) const {
+  void operator()(const ParallelFiles& files) const {
     const std::filesystem::path source = local_path(files.source);
-    return read_parallel(source, local_path(files.target), options);
+    read_parallel(source, local_path(files.target), options, sink);
   }
-  TextPairs operator()(const PairFile& pairs) const {
+  void operator()(const PairFile& pairs) const {
     ReadOptions own = options;
     own.table = pairs.table;
-    return read_pair_file(local_path(pairs.file), own);
+    read_pair_file(local_path(pairs.file), own, sink);
   }
-  TextPairs operator()(const ReversalTask& task) const { return generate_pairs(task); }
-  TextPairs operator()(const LabelledFile& table) const {
-    TextPairs pairs;
+  void operator()(const ReversalTask& task) const { generate_pairs(task, sink); }
+  void operator()(const LabelledFile& table) const {
     for (const LabelledText& row :
          read_labelled(local_path(table.file), table.columns, options.encoding, table.quotes)) {
-      pairs.push_back({as_one_cell(row.text) + (row.second ? '\t' + as_one_cell(*row.second) : ""),
-                       as_one_cell(row.label)});
+      sink({as_one_cell(row.text) + (row.second ? '\t' + as_one_cell(*row.second) : ""),
+            as_one_cell(row.label)});
     }
-    return pairs;
   }
+};
+
+struct CorpusFiles {
+  using Files = std::vector<DataFile>;
+
+  Files operator()(const ParallelFiles& files) const { return {files.source, files.target}; }
+  Files operator()(const ReversalTask& /*task*/) const { return {}; }
+  Files operator()(const auto& table) const { return {table.file}; }
 };
 
 }  // namespace
@@ -51,29 +57,23 @@ std::filesystem::path local_path(const DataFile& file) {
   return file.path;
 }
 
-std::vector<TextPairs> read_corpora(std::span<const Corpus> corpora, const ReadOptions& options) {
-  std::vector<TextPairs> all;
-  for (const Corpus& corpus : corpora) all.push_back(std::visit(CorpusReader{options}, corpus));
-  return all;
-}
+std::vector<DataFile> files_of(const Corpus& corpus) { return std::visit(CorpusFiles(), corpus); }
 
-TextPairs joined_corpora(std::vector<TextPairs> corpora) {
-  TextPairs all;
-  for (TextPairs& pairs : corpora) {
-    if (all.empty()) {
-      all = std::move(pairs);
-    } else {
-      all.insert(all.end(), std::make_move_iterator(pairs.begin()), std::make_move_iterator(pairs.end()));
-    }
+PairSpool read_corpora(std::span<const Corpus> corpora, const ReadOptions& options) {
+  PairSpool pairs;
+  for (const Corpus& corpus : corpora) {
+    pairs.start_corpus();
+    std::visit(CorpusReader{options, [&](const TextPair& pair) { pairs.add(pair); }}, corpus);
   }
-  return all;
+  return pairs;
 }
 
-std::string content_hash(const TextPairs& pairs) {
+std::string content_hash(const PairSpool& pairs) {
   Sha256 hash;
   // The lengths tell where each sentence ends, whatever it holds.
-  for (const auto& [source, target] : pairs)
-    hash.add(fmt::format("{} {} {}{}", source.size(), target.size(), source, target));
+  pairs.for_each([&](const TextPair& pair) {
+    hash.add(fmt::format("{} {} {}{}", pair.source.size(), pair.target.size(), pair.source, pair.target));
+  });
   return hash.finish();
 }
 

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "data/pair_spool.h"
 #include "data/reversal.h"
 #include "formats/labelled.h"
 #include "formats/pairs.h"
@@ -44,16 +45,14 @@ struct LabelledFile {
 // Where pairs come from.
 using Corpus = std::variant<ParallelFiles, PairFile, ReversalTask, LabelledFile>;
 
-// The pairs of each.
-std::vector<TextPairs> read_corpora(std::span<const Corpus> corpora, const ReadOptions& options);
+std::vector<DataFile> files_of(const Corpus& corpus);
 
-// One after the other.
-TextPairs joined_corpora(std::vector<TextPairs> corpora);
+PairSpool read_corpora(std::span<const Corpus> corpora, const ReadOptions& options);
 
 // With spaces for tabs and line breaks, to stand in a tab-separated line.
 std::string as_one_cell(std::string_view text);
 
 // A SHA-256 of the text and its order, whatever files and encodings it came in.
-std::string content_hash(const TextPairs& pairs);
+std::string content_hash(const PairSpool& pairs);
 
 }  // namespace tolk

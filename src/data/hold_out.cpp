@@ -23,24 +23,22 @@ std::uint64_t lot_of(std::string_view sentence) {
 }
 
 // The `count` lowest lots among the sources, each with its lowest translation.
-std::map<std::uint64_t, TextPair> lowest_lots(std::span<const TextPairs> corpora, std::size_t count) {
+std::map<std::uint64_t, TextPair> lowest_lots(const PairSpool& corpora, std::size_t count) {
   std::map<std::uint64_t, TextPair> chosen;
-  for (const TextPairs& pairs : corpora) {
-    for (const TextPair& pair : pairs) {
-      const std::uint64_t lot = lot_of(pair.source);
-      if (chosen.size() == count && lot > chosen.rbegin()->first) continue;
-      if (is_blank(pair.source) || is_blank(pair.target)) continue;
-      const auto [entry, is_new] = chosen.emplace(lot, pair);
-      if (!is_new && lot_of(pair.target) < lot_of(entry->second.target)) entry->second = pair;
-      if (chosen.size() > count) chosen.erase(std::prev(chosen.end()));
-    }
-  }
+  corpora.for_each([&](const TextPair& pair) {
+    const std::uint64_t lot = lot_of(pair.source);
+    if (chosen.size() == count && lot > chosen.rbegin()->first) return;
+    if (is_blank(pair.source) || is_blank(pair.target)) return;
+    const auto [entry, is_new] = chosen.emplace(lot, pair);
+    if (!is_new && lot_of(pair.target) < lot_of(entry->second.target)) entry->second = pair;
+    if (chosen.size() > count) chosen.erase(std::prev(chosen.end()));
+  });
   return chosen;
 }
 
 }  // namespace
 
-TextPairs hold_out(std::span<TextPairs> corpora, int count, std::string_view key) {
+TextPairs hold_out(PairSpool& corpora, int count, std::string_view key) {
   auto chosen = lowest_lots(corpora, count + std::size_t{1});  // one to spare
   if (std::ssize(chosen) <= count) {
     throw Error(
@@ -50,9 +48,8 @@ TextPairs hold_out(std::span<TextPairs> corpora, int count, std::string_view key
   }
   chosen.erase(std::prev(chosen.end()));
 
-  std::size_t taken = 0;
-  for (TextPairs& pairs : corpora)
-    taken += std::erase_if(pairs, [&](const TextPair& pair) { return chosen.contains(lot_of(pair.source)); });
+  const std::size_t taken =
+      corpora.erase_if([&](const TextPair& pair) { return chosen.contains(lot_of(pair.source)); });
   TextPairs held;
   for (auto& entry : chosen) held.push_back(std::move(entry.second));
   if (taken > held.size()) {

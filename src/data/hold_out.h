@@ -1,9 +1,8 @@
 #pragma once
 
-#include <span>
 #include <string_view>
 
-#include "formats/pairs.h"
+#include "data/pair_spool.h"
 
 namespace tolk {
 
@@ -11,6 +10,6 @@ namespace tolk {
 // Other translations of those sentences are removed too, and counted in the log, so no source sentence is on
 // both sides. The choice follows from the sentences alone, not from their order or any seed. Call it again
 // for a second set. `key` names the setting in messages, such as "data.valid.hold_out".
-TextPairs hold_out(std::span<TextPairs> corpora, int count, std::string_view key);
+TextPairs hold_out(PairSpool& corpora, int count, std::string_view key);
 
 }  // namespace tolk

@@ -25,6 +25,12 @@ std::int64_t epoch_size(const Mixture& mixture) {
 
 }  // namespace
 
+Mixture weighted(std::span<const int> corpus_sizes, std::span<const double> weights) {
+  Mixture mixture;
+  for (const int size : corpus_sizes) mixture.push_back({size, weights[mixture.size()]});
+  return mixture;
+}
+
 std::vector<int> epoch_examples(const Mixture& mixture, Random random, int epoch) {
   std::vector<int> examples;
   examples.reserve(epoch_size(mixture));
@@ -45,12 +51,12 @@ std::vector<int> epoch_examples(const Mixture& mixture, Random random, int epoch
   return examples;
 }
 
-void log_mixture(const Mixture& mixture, std::string_view name) {
+void log_mixture(const Mixture& mixture) {
   if (mixture.size() == 1 && mixture.front().weight == 1) return;
   const auto size = static_cast<double>(epoch_size(mixture));
   for (std::size_t corpus = 0; corpus < mixture.size(); ++corpus) {
     const CorpusShare& share = mixture[corpus];
-    log::info("{}[{}]: {} pairs with weight {} make {} of an epoch's {:.0f} ({:.1f}%)", name, corpus,
+    log::info("data.train[{}]: {} pairs with weight {} make {} of an epoch's {:.0f} ({:.1f}%)", corpus,
               share.examples, share.weight, examples_in_epoch(share), size,
               100 * examples_in_epoch(share) / size);
   }

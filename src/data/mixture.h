@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string_view>
+#include <span>
 #include <vector>
 
 #include "base/random.h"
@@ -18,11 +18,13 @@ struct CorpusShare {
 // In the order of the examples.
 using Mixture = std::vector<CorpusShare>;
 
+Mixture weighted(std::span<const int> corpus_sizes, std::span<const double> weights);
+
 // The examples of one epoch, not yet shuffled. For a weight's fraction they take turns from epoch to epoch,
 // in an order that follows from `random`, so that in time all are seen equally often.
 std::vector<int> epoch_examples(const Mixture& mixture, Random random, int epoch);
 
-// Says what an epoch takes from each corpus, if there is anything to mix. `name` is such as "data.train".
-void log_mixture(const Mixture& mixture, std::string_view name);
+// Says what an epoch takes from each corpus, if there is anything to mix.
+void log_mixture(const Mixture& mixture);
 
 }  // namespace tolk

@@ -1,6 +1,5 @@
 #include "data/repeats.h"
 
-#include <algorithm>
 #include <string>
 #include <unordered_set>
 
@@ -32,7 +31,7 @@ std::string overlap_in_words(const RepeatCounts& counts) {
 
 }  // namespace
 
-RepeatCounts clean_repeats(std::span<TextPairs> corpora, const TextPairs& valid, const TextPairs& test,
+RepeatCounts clean_repeats(PairSpool& corpora, const TextPairs& valid, const TextPairs& test,
                            const RepeatRules& rules) {
   const std::unordered_set<std::string> valid_sources = source_forms(valid);
   const std::unordered_set<std::string> test_sources = source_forms(test);
@@ -50,8 +49,8 @@ RepeatCounts clean_repeats(std::span<TextPairs> corpora, const TextPairs& valid,
     ++counts.duplicates;
     return rules.drop_duplicates;
   };
-  for (TextPairs& pairs : corpora) std::erase_if(pairs, goes);
-  if (std::ranges::all_of(corpora, [](const TextPairs& pairs) { return pairs.empty(); })) {
+  corpora.erase_if(goes);
+  if (corpora.size() == 0) {
     throw Error(
         "data.train: nothing is left after dropping {}. Name other held sets, or set data.overlap to keep",
         overlap_in_words(counts));

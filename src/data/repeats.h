@@ -1,9 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 
-#include "formats/pairs.h"
+#include "data/pair_spool.h"
 
 // Cleaning that looks at the text alone: training pairs that repeat each other, or a held set.
 namespace tolk {
@@ -21,7 +20,7 @@ struct RepeatCounts {
 };
 
 // Counts both kinds, and takes those that the rules say out of `corpora`. None left is an Error.
-RepeatCounts clean_repeats(std::span<TextPairs> corpora, const TextPairs& valid, const TextPairs& test,
+RepeatCounts clean_repeats(PairSpool& corpora, const TextPairs& valid, const TextPairs& test,
                            const RepeatRules& rules);
 
 // What was dropped, what was kept, and the keys that decide it.

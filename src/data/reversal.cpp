@@ -7,7 +7,7 @@
 
 namespace tolk {
 
-TextPairs generate_pairs(const ReversalTask& task) {
+void generate_pairs(const ReversalTask& task, const PairSink& sink) {
   if (task.min_length < 1 || task.max_length < task.min_length) {
     throw Error("min_length is {} and max_length is {}. Choose 1 <= min_length <= max_length",
                 task.min_length, task.max_length);
@@ -15,7 +15,6 @@ TextPairs generate_pairs(const ReversalTask& task) {
   if (task.symbols < 1 || task.symbols > ReversalTask::max_symbols) {
     throw Error("symbols is {}. Choose from 1 to {}", task.symbols, ReversalTask::max_symbols);
   }
-  TextPairs pairs;
   for (int pair = 0; pair < task.count; ++pair) {
     const Random random = Random(task.seed).fork(pair);
     const int length =
@@ -25,9 +24,8 @@ TextPairs generate_pairs(const ReversalTask& task) {
       if (place > 1) source += ' ';
       source += static_cast<char>('a' + random.below(task.symbols, place));
     }
-    pairs.push_back({source, std::string(source.rbegin(), source.rend())});
+    sink({source, std::string(source.rbegin(), source.rend())});
   }
-  return pairs;
 }
 
 }  // namespace tolk

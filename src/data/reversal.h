@@ -18,6 +18,6 @@ struct ReversalTask {
   std::uint64_t seed = 1;
 };
 
-TextPairs generate_pairs(const ReversalTask& task);
+void generate_pairs(const ReversalTask& task, const PairSink& sink);
 
 }  // namespace tolk

@@ -47,9 +47,8 @@ Exported convert_translator(const StoredModel& model) {
   // T5 is out of reach for a model that did not start as one.
   const bool was_t5 = model.vocabularies.target.imported() != nullptr && not_t5.size() < not_marian.size();
   throw Error(
-      "{} fits none of transformers' models.{}\nA model that is trained with `type: transformer` and `norm: "
-      "post` on "
-      "both sides does. --format tolk takes any.",
+      "{} fits none of transformers' models.{}\nA model that is trained with `type: transformer` and "
+      "`norm: post` on both sides does. --format tolk takes any.",
       model.folder.string(), was_t5 ? misfit_list("T5", not_t5) : misfit_list("Marian", not_marian));
 }
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "nn/architecture.h"
+#include "tolk/architecture.h"
 
 namespace tolk {
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "base/error.h"
-#include "nn/architecture.h"
+#include "tolk/architecture.h"
 
 namespace tolk {
 namespace {

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cstdlib>
 #include <utility>
 
 #include "base/download.h"
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/log.h"
+#include "text/unicode.h"
 
 namespace tolk {
 namespace {
@@ -18,14 +19,8 @@ namespace fs = std::filesystem;
 constexpr std::size_t sha1_digits = 40;
 constexpr std::size_t sha256_digits = 64;
 
-std::string environment(const char* name, const std::string& fallback = "") {
-  const char* value = std::getenv(name);
-  return value != nullptr && *value != '\0' ? value : fallback;
-}
-
 fs::path hub_cache() {
-  const std::string caches = environment("XDG_CACHE_HOME", environment("HOME", ".") + "/.cache");
-  return environment("HF_HUB_CACHE", environment("HF_HOME", caches + "/huggingface") + "/hub");
+  return environment("HF_HUB_CACHE", environment("HF_HOME", user_cache_folder() / "huggingface") + "/hub");
 }
 
 std::string with_slashes_as(std::string_view text, std::string_view replacement) {
@@ -81,8 +76,8 @@ HubModel::HubModel(std::string name, const std::string& revision)
   if (!is_hub_path(revision))
     throw UsageError("'{}' is not the name of a branch, a tag or a commit", revision);
   while (endpoint_.ends_with('/')) endpoint_.pop_back();
-  const std::string offline = environment("HF_HUB_OFFLINE", "0");
-  if (offline == "1" || offline == "true" || offline == "True" || offline == "TRUE") {
+  const std::string offline = fold_case(environment("HF_HUB_OFFLINE"));
+  if (offline == "1" || offline == "true" || offline == "yes" || offline == "on") {
     use_cache(revision, "HF_HUB_OFFLINE is set");
   } else {
     resolve(revision);

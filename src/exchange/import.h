@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "exchange/source.h"
-#include "nn/architecture.h"
+#include "tolk/architecture.h"
 
 namespace tolk {
 

@@ -197,7 +197,7 @@ ImportedTranslator read_marian(const ModelSource& source, const Settings& config
   keys["tie_embeddings"] = marian_embeddings.sort_out(tensors, share && vocabularies.shared(),
                                                       config.flag("tie_word_embeddings", true));
   const WeightTable table = marian_weights(keys, vocabularies);
-  table.check(tensors);
+  table.check(tensors);  // already here, since starts_from_zero() relies on the embeddings' shape
   keys["decoder.zero_start"] = fmt::to_string(starts_from_zero(tensors, vocabularies.target.start_id(), dim));
   return {ours, vocabularies, keys, tensors, table};
 }

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/section.h"
 #include "exchange/source.h"
+#include "tolk/section.h"
 
 namespace tolk {
 

@@ -62,8 +62,7 @@ std::vector<NamedMatrix> WeightTable::views(const Parameters& parameters) const 
   for (const Row& row : rows_) {
     const auto weight = std::ranges::find(parameters.weights(), row.ours, &Weight::name);
     const std::size_t count = element_count(row.shape);
-    if (weight == parameters.weights().end() ||
-        row.offset + count > static_cast<std::size_t>(weight->rows()) * weight->cols()) {
+    if (weight == parameters.weights().end() || row.offset + count > weight->size()) {
       throw std::logic_error("the model has no room for " + row.theirs + " in " + row.ours);
     }
     const auto cols = static_cast<int>(row.shape.back());

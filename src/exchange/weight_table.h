@@ -12,13 +12,6 @@ namespace tolk {
 // Which of transformers' tensors make up each of our weights. Import and export both go by it.
 class WeightTable {
  public:
-  struct Row {
-    std::string ours;
-    std::string theirs;
-    Shape shape;             // theirs
-    std::size_t offset = 0;  // within ours
-  };
-
   // Calls that name the same weight of ours, one after another, stack their tensors in it.
   void add(const std::string& ours, const std::string& theirs, const std::vector<int>& shape);
 
@@ -26,8 +19,6 @@ class WeightTable {
   void add_linear(const std::string& ours, const std::vector<std::string>& theirs, int in, int out,
                   bool bias = true);
   void add_norm(const std::string& ours, const std::string& theirs, int dim, bool bias = true);
-
-  const std::vector<Row>& rows() const { return rows_; }
 
   // Refuses missing, surplus and wrong-shaped tensors. It reads none, so it can come before any allocation.
   void check(const TensorTable& tensors) const;
@@ -37,6 +28,13 @@ class WeightTable {
   std::vector<NamedMatrix> views(const Parameters& parameters) const;
 
  private:
+  struct Row {
+    std::string ours;
+    std::string theirs;
+    Shape shape;             // theirs
+    std::size_t offset = 0;  // within ours
+  };
+
   std::vector<Row> rows_;
 };
 

@@ -93,12 +93,13 @@ struct LineReader::State {
   std::string without_byte_order_mark(const std::string& bytes) {
     int length = 0;
     UErrorCode status = U_ZERO_ERROR;
-    if (const char* marked =
-            ucnv_detectUnicodeSignature(bytes.data(), static_cast<int>(bytes.size()), &length, &status)) {
-      decoder = TextDecoder(marked);
-      marked_encoding = marked;
-      encoding_is_assumed = false;
-    }
+    const char* marked =
+        ucnv_detectUnicodeSignature(bytes.data(), static_cast<int>(bytes.size()), &length, &status);
+    // UTF-7's mark, such as "+/v8", is ordinary text.
+    if (marked == nullptr || marked == std::string_view("UTF-7")) return bytes;
+    decoder = TextDecoder(marked);
+    marked_encoding = marked;
+    encoding_is_assumed = false;
     return bytes.substr(length);
   }
 

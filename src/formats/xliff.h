@@ -42,8 +42,7 @@ struct XliffSegment {
 
   const XmlNode* source = nullptr;  // a <source>, or a <mrk> in a <seg-source>
   const XmlNode* target = nullptr;  // a <target>, or a <mrk> in one, if there is any
-  const XmlNode* status =
-      nullptr;  // what else holds its state: the <segment> of version 2, or Trados's <sdl:seg>
+  const XmlNode* status = nullptr;  // what else holds its state: version 2's <segment>, or Trados's <sdl:seg>
   State state = State::translated;
   bool locked = false;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tensor/matrix.h"
+#include "tolk/tensor.h"
 
 // The smooth relatives of the ReLU. Each is x · gate(x), with a gate that rises from 0 to 1.
 namespace tolk::kernel {

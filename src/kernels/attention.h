@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "tensor/matrix.h"
 #include "tensor/worker.h"
+#include "tolk/tensor.h"
 
 namespace tolk::kernel {
 

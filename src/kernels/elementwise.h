@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "tensor/matrix.h"
+#include "tolk/tensor.h"
 
 namespace tolk::kernel {
 

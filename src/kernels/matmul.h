@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tensor/matrix.h"
+#include "tolk/tensor.h"
 
 namespace tolk::kernel {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "tensor/matrix.h"
 #include "tensor/weight.h"
 #include "tensor/worker.h"
+#include "tolk/tensor.h"
 
 namespace tolk::kernel {
 

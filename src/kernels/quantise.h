@@ -11,8 +11,7 @@
 // Without VNNI, the fast way to multiply bytes sums the products in 16 bits. A row's scale is therefore the
 // smallest with which no such sum can overflow, whatever the other factor holds:
 //  - Each half of a block is a vector no longer than 181, and by Cauchy–Schwarz the dot product of two of
-//  those
-//    is at most 181² < 2¹⁵.
+//    those is at most 181² < 2¹⁵.
 //  - One instruction adds two products with unsigned bytes, and saturates. Neither of the two values that it
 //    pairs, nor their sum, goes beyond ±128, and 128 · 255 < 2¹⁵.
 namespace tolk::kernel {

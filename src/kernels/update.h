@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "tensor/matrix.h"
+#include "tolk/tensor.h"
 
 // Kernels on stretches of the flat buffer of parameters.
 namespace tolk::kernel {

@@ -1,15 +1,16 @@
 #include "metrics/tokenizer.h"
 
-#include <unicode/locid.h>
 #include <unicode/uchar.h>
 #include <unicode/uscript.h>
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <map>
 #include <utility>
 
 #include "metrics/text.h"
+#include "text/locales.h"
 
 namespace tolk {
 namespace {
@@ -98,11 +99,7 @@ std::u32string isolate_ascii_marks(std::u32string_view line) {
 std::u32string without_sgml(std::u32string line) {
   static constexpr auto replacements = std::to_array<std::pair<std::u32string_view, std::u32string_view>>(
       {{U"<skipped>", U""}, {U"&quot;", U"\""}, {U"&amp;", U"&"}, {U"&lt;", U"<"}, {U"&gt;", U">"}});
-  for (const auto& [from, to] : replacements) {
-    for (auto at = line.find(from); at != std::u32string::npos; at = line.find(from, at + to.size())) {
-      line.replace(at, from.size(), to);
-    }
-  }
+  for (const auto& [from, to] : replacements) boost::replace_all(line, from, to);
   return line;
 }
 
@@ -129,7 +126,7 @@ BleuTokenizer tokenizer_for_script(UScriptCode script) {
 }  // namespace
 
 BleuTokenizer usual_bleu_tokenizer(std::string_view language) {
-  icu::Locale locale = icu::Locale::createCanonical(std::string(language).c_str());
+  icu::Locale locale = locale_named(language);
   UErrorCode status = U_ZERO_ERROR;
   locale.addLikelySubtags(status);
   return tokenizer_for_script(

@@ -1,6 +1,9 @@
-#include "nn/builder.h"
+#include "tolk/builder.h"
 
 #include <cmath>
+
+#include "base/error.h"
+#include "nn/parameters.h"
 
 namespace tolk {
 
@@ -29,6 +32,15 @@ const Weight& Builder::table(std::string_view part, int ids, int dim) const {
 Norm Builder::norm(std::string_view part, int dim, float epsilon, bool centred) const {
   return {&(*this / part).weight("gain", 1, dim, {.mean = 1}),
           centred ? &(*this / part).weight("bias", 1, dim, {}) : nullptr, epsilon};
+}
+
+void Builder::after_initialising(std::function<void()> adjust) const {
+  parameters_.after_initialising(std::move(adjust));
+}
+
+Matrix Builder::values(std::string_view part) const {
+  if (const Weight* weight = parameters_.find(name(part))) return weight->values;
+  throw Error("the architecture asks for the weight {}, which it did not declare", name(part));
 }
 
 }  // namespace tolk

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "ops/dropout.h"
-#include "ops/rearrange.h"
+#include "tolk/operators.h"
 
 namespace tolk {
 

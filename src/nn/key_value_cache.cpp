@@ -1,16 +1,22 @@
-#include "nn/key_value_cache.h"
+#include "tolk/key_value_cache.h"
 
 #include <algorithm>
 
+#include "ops/context.h"
+
 namespace tolk {
 
-KeyValueCache::KeyValueCache(Worker& worker, int layers, int hypotheses)
-    : worker_(worker), layers_(layers), histories_(hypotheses) {
-  for (Buffer& layer : layers_) layer = worker.take_buffer();
+struct KeyValueCache::Layer {
+  Buffer rows;
+};
+
+KeyValueCache::KeyValueCache(Context& ctx, int layers, int hypotheses)
+    : ctx_(ctx), layers_(layers), histories_(hypotheses) {
+  for (Layer& layer : layers_) layer.rows = ctx.take_buffer();
 }
 
 KeyValueCache::~KeyValueCache() {
-  for (Buffer& layer : layers_) worker_.give_back(std::move(layer));
+  for (Layer& layer : layers_) ctx_.give_back(std::move(layer.rows));
 }
 
 KeyValueCache::NewTokens KeyValueCache::extend(Context& ctx, const Sentences& tokens) {
@@ -39,8 +45,9 @@ Tensor KeyValueCache::append(Context& ctx, int layer, Tensor rows) {
   // Training reads the whole target at once, and needs the gradient that only these rows have.
   if (ctx.training()) return rows;
   const int stride = Worker::stride_for(rows.cols);
-  layers_[layer].resize(std::max(layers_[layer].size(), static_cast<std::size_t>(rows_) * stride));
-  const Matrix all{layers_[layer].data(), rows_, rows.cols, stride};
+  Buffer& kept = layers_[layer].rows;
+  kept.resize(std::max(kept.size(), static_cast<std::size_t>(rows_) * stride));
+  const Matrix all{kept.data(), rows_, rows.cols, stride};
   for (int i = 0; i < rows.rows; ++i) std::ranges::copy(rows.row(i), all[new_rows_[i]]);
   return {all};
 }

@@ -4,10 +4,10 @@
 #include <span>
 #include <string>
 
-#include "nn/architecture.h"
 #include "nn/parameters.h"
 #include "ops/loss.h"
 #include "ops/top_tokens.h"
+#include "tolk/architecture.h"
 
 namespace tolk {
 

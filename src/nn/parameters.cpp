@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/error.h"
 #include "base/jobs.h"
 #include "kernels/packed_matmul.h"
 
@@ -16,13 +17,13 @@ bool lies_in(const Weight& weight, std::string_view part) {
 }  // namespace
 
 Weight& Parameters::declare(std::string name, int rows, int cols, Init init) {
+  if (find(name) != nullptr) throw Error("the architecture declares the weight {} twice. Rename one", name);
   inits_.push_back(init);
   return weights_.emplace_back(Weight{std::move(name), Matrix::dense(nullptr, rows, cols)});
 }
 
 void Parameters::use_in_products(const Weight& weight) {
-  factors_.push_back(&*std::ranges::find(weights_, weight.name, &Weight::name));
-  factors_.back()->is_factor = true;
+  std::ranges::find(weights_, weight.name, &Weight::name)->is_factor = true;
 }
 
 void Parameters::allocate() {
@@ -34,8 +35,6 @@ void Parameters::allocate() {
   pages_ = Pages(total * sizeof(float));
   values_ = {reinterpret_cast<float*>(pages_.data()), total};
   for (Weight& weight : weights_) weight.values.data = &values_[weight.offset];
-  // The largest go first, so that the threads of pack() finish together.
-  std::ranges::stable_sort(factors_, [](const Weight* a, const Weight* b) { return a->size() > b->size(); });
 }
 
 void Parameters::initialise(Random random) {
@@ -68,8 +67,15 @@ bool Parameters::all_frozen(std::string_view part) const {
 }
 
 void Parameters::pack(Use use, int threads) {
+  std::vector<Weight*> factors;
+  for (Weight& weight : weights_) {
+    if (weight.is_factor) factors.push_back(&weight);
+  }
+  // The largest go first, so that the threads finish together.
+  std::ranges::stable_sort(factors, [](const Weight* a, const Weight* b) { return a->size() > b->size(); });
+
   std::vector<std::pair<Weight*, bool>> jobs;  // true for the forward layout
-  for (Weight* weight : factors_) {
+  for (Weight* weight : factors) {
     for (const bool forward : {true, false}) {
       Packed& packed = forward ? weight->forward : weight->backward;
       if ((!forward && use != Use::training) || (weight->frozen() && !packed.empty())) continue;

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <deque>
 #include <functional>
-#include <limits>
 #include <memory>
 #include <span>
 #include <string>
@@ -14,18 +13,9 @@
 #include "base/random.h"
 #include "tensor/weight.h"
 #include "tensor/worker.h"
+#include "tolk/builder.h"
 
 namespace tolk {
-
-// How a weight starts: mean + deviation · N(0, 1).
-struct Init {
-  float mean = 0;
-  float deviation = 0;
-
-  // The mean holds for these columns only, and is 0 elsewhere.
-  int first_col = 0;
-  int end_col = std::numeric_limits<int>::max();
-};
 
 // All that a model learns, in one flat buffer. Layers declare their weights, then allocate() places them.
 class Parameters {
@@ -75,7 +65,6 @@ class Parameters {
   std::deque<Weight> weights_;
   std::vector<Init> inits_;
   std::vector<std::function<void()>> adjustments_;
-  std::vector<Weight*> factors_;
   Pages pages_;
   std::span<float> values_;
   Worker memory_;

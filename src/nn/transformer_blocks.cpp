@@ -6,8 +6,8 @@
 #include <array>
 #include <cmath>
 
-#include "nn/architecture.h"
-#include "ops/arithmetic.h"
+#include "tolk/architecture.h"
+#include "tolk/operators.h"
 
 namespace tolk {
 namespace {

@@ -2,11 +2,12 @@
 
 #include <vector>
 
-#include "base/section.h"
 #include "kernels/elementwise.h"
-#include "nn/builder.h"
 #include "ops/attention.h"
-#include "ops/dropout.h"
+#include "ops/norm.h"
+#include "tolk/builder.h"
+#include "tolk/operators.h"
+#include "tolk/section.h"
 
 // The sublayers of Vaswani et al. (2017), for every architecture that is made of them. BERT, Marian and T5
 // are settings of BlockShape.

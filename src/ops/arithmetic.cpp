@@ -1,7 +1,6 @@
-#include "ops/arithmetic.h"
-
 #include "kernels/elementwise.h"
-#include "ops/dropout.h"
+#include "ops/context.h"
+#include "tolk/operators.h"
 
 namespace tolk {
 

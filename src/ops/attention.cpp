@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "kernels/attention.h"
+
 namespace tolk {
 namespace {
 

@@ -6,11 +6,19 @@
 
 #include "base/random.h"
 #include "ops/attention_record.h"
-#include "tensor/tensor.h"
 #include "tensor/weight.h"
 #include "tensor/worker.h"
+#include "tolk/tensor.h"
 
 namespace tolk {
+
+// The gradient of one allocation. It has memory only while the backward pass needs it.
+struct Gradient {
+  const float* values = nullptr;  // the start of the allocation that it belongs to
+  std::size_t size = 0;
+  float* data = nullptr;
+  std::size_t capacity = 0;
+};
 
 // A Worker with a tape. Operators run at once; during a Recording they also note their backward pass.
 // Tensors live until the enclosing Worker::Scope or Recording ends.

@@ -1,11 +1,11 @@
-#include "ops/embedding.h"
-
 #include <algorithm>
 #include <cmath>
 
 #include "kernels/elementwise.h"
 #include "kernels/packed_matmul.h"
 #include "kernels/quantise.h"
+#include "ops/context.h"
+#include "tolk/operators.h"
 
 namespace tolk {
 namespace {

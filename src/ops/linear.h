@@ -5,11 +5,6 @@
 
 namespace tolk {
 
-enum class Activation { none, relu, tanh, gelu, gelu_tanh, swish };
-
-// y = activation(x Wᵀ + b)    x: [tokens, in]    y: [tokens, out]
-Tensor linear(Context& ctx, Tensor x, Affine affine, Activation activation = Activation::none);
-
 // The backward pass of apply_affine(), for operators that are fused with it.
 void add_input_gradient(Affine affine, Matrix dx, Matrix dy);
 void add_weight_gradients(Context& ctx, Affine affine, Matrix dy, Matrix x);

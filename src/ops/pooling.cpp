@@ -1,6 +1,6 @@
-#include "ops/pooling.h"
-
 #include "kernels/elementwise.h"
+#include "ops/context.h"
+#include "tolk/operators.h"
 
 namespace tolk {
 

@@ -4,6 +4,10 @@
 
 namespace tolk {
 
+int Affine::in() const { return weight->cols(); }
+
+int Affine::out() const { return weight->rows(); }
+
 Product::Product(Worker& worker, Affine affine, Matrix x) : affine_(affine), x_(x) {
   if (!affine.weight->quantised.empty()) bytes_ = kernel::quantise_rows(worker, x, affine.weight->quantised);
 }

@@ -6,16 +6,9 @@
 #include "base/jobs.h"
 #include "kernels/packed_matmul.h"
 #include "kernels/quantise.h"
+#include "tolk/operators.h"
 
 namespace tolk {
-
-struct Affine {
-  const Weight* weight = nullptr;  // [out, in]
-  const Weight* bias = nullptr;    // [1, out], or none
-
-  int in() const { return weight->cols(); }
-  int out() const { return weight->rows(); }
-};
 
 // x Wᵀ + b in the precision that W is held in, to be computed in blocks and by any thread.
 class Product {

@@ -1,8 +1,8 @@
-#include "ops/rearrange.h"
-
 #include <algorithm>
 
 #include "kernels/elementwise.h"
+#include "ops/context.h"
+#include "tolk/operators.h"
 
 namespace tolk {
 

@@ -4,21 +4,20 @@
 
 #include "kernels/cells.h"
 #include "ops/linear.h"
-#include "tensor/tokens.h"
+#include "tolk/tokens.h"
 
 namespace tolk {
 
 using Cell = kernel::Cell;
 
-// The floats that a cell of width `dim` carries from step to step: h and c for the LSTM, c for the SRU, else
-// h.
+// The floats that a cell carries from step to step: h and c for the LSTM, c for the SRU, else h.
 constexpr int state_width(Cell cell, int dim) { return cell == Cell::lstm ? 2 * dim : dim; }
 
 struct RecurrentWeights {
   Cell cell = Cell::lstm;
   int dim = 0;
-  Affine
-      input;  // W x + b for all gates. An SRU whose input is not `dim` wide has a fourth part, the highway.
+  // W x + b for all gates. An SRU whose input is not `dim` wide has a fourth part, the highway.
+  Affine input;
   Affine recurrent;                   // U h; none in the SRU
   const Weight* peepholes = nullptr;  // the SRU's v_f and v_r
   const Weight* biases = nullptr;     // the SRU's b_f and b_r

@@ -3,10 +3,10 @@
 #include <optional>
 #include <vector>
 
-#include "base/section.h"
 #include "data/corpus.h"
 #include "data/repeats.h"
 #include "recipe/task_kind.h"
+#include "tolk/section.h"
 
 namespace tolk {
 
@@ -32,8 +32,8 @@ struct DocumentSets {
 struct DataRecipe {
   ReadOptions read;
   std::string prefix;  // before every source
-  int max_length =
-      256;  // the pieces on either side of a training pair, or all tokens of a lone encoder's text
+  // The pieces on either side of a training pair, or all tokens of a lone encoder's text.
+  int max_length = 256;
   std::optional<double> max_length_ratio;
   RepeatRules repeats;
   std::vector<Corpus> train;

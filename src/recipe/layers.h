@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/section.h"
+#include "tolk/section.h"
 
 namespace tolk {
 

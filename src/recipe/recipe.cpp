@@ -45,6 +45,8 @@ TaskKind read_task_kind(Section& keys) {
 
 Recipe load_recipe(const std::filesystem::path& file, const std::vector<std::string>& assignments,
                    const Architectures& architectures) {
+  // The task and the start decide what is inherited, so they are read before the full tree exists. Both are
+  // read again from that tree, which would otherwise refuse them as unknown and leave them out of its YAML.
   Section written = layered_keys(file, assignments, architectures.front().name);
   const bool translating = read_task_kind(written) == TaskKind::translate;
   const Start start = read_start(written.section("model"), translating);
@@ -77,6 +79,14 @@ Recipe load_recipe(const std::filesystem::path& file, const std::vector<std::str
   keys.refuse_unread();
   recipe.yaml = keys.resolved();
   return recipe;
+}
+
+std::string data_keys_of(const Recipe& recipe) {
+  std::string keys;
+  for (const auto& [key, value] : Section::parse(recipe.yaml, "recipe").flattened()) {
+    if (key.starts_with("data.")) keys += key + '=' + value + '\n';
+  }
+  return keys;
 }
 
 }  // namespace tolk

@@ -35,4 +35,7 @@ struct Recipe {
 Recipe load_recipe(const std::filesystem::path& file, const std::vector<std::string>& assignments,
                    const Architectures& architectures);
 
+// Its keys under `data`, with their values. Equal ones give equal data from equal files.
+std::string data_keys_of(const Recipe& recipe);
+
 }  // namespace tolk

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "base/section.h"
 #include "metrics/tokenizer.h"
 #include "recipe/start.h"
 #include "recipe/task_kind.h"
+#include "tolk/section.h"
 
 namespace tolk {
 

@@ -7,7 +7,6 @@
 #include <array>
 
 #include "report/display.h"
-#include "report/markup.h"
 #include "text/characters.h"
 #include "text/sentences.h"
 #include "text/unicode.h"

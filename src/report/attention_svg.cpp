@@ -7,6 +7,7 @@
 #include "report/display.h"
 #include "report/markup.h"
 #include "text/sentences.h"
+#include "text/unicode.h"
 
 namespace tolk {
 namespace {

@@ -8,8 +8,8 @@
 #include "report/attention_labels.h"
 #include "report/attention_output.h"
 #include "report/display.h"
-#include "report/markup.h"
 #include "text/characters.h"
+#include "text/unicode.h"
 
 namespace tolk {
 namespace {

@@ -139,8 +139,7 @@ class ChartPainter {
     paint_legend();
     return fmt::format(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"tolk-chart\" viewBox=\"0 0 {0} {1}\" "
-        "width=\"{2}\" "
-        "height=\"{3}\" role=\"img\" aria-label=\"{4}\">\n<style>{5}</style>\n"
+        "width=\"{2}\" height=\"{3}\" role=\"img\" aria-label=\"{4}\">\n<style>{5}</style>\n"
         "<rect class=\"back\" fill=\"#fff\" x=\"0.5\" y=\"0.5\" width=\"{6}\" height=\"{7}\" "
         "rx=\"8\"/>\n{8}</svg>\n",
         chart_width, bottom_, 1.25 * chart_width, 1.25 * bottom_, escape_markup(chart_.title), chart_style,

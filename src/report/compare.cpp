@@ -6,7 +6,6 @@
 #include "base/log.h"
 #include "report/contrastive.h"
 #include "report/examples.h"
-#include "report/markup.h"
 #include "report/measurer.h"
 #include "report/names.h"
 #include "report/quality.h"
@@ -14,15 +13,11 @@
 #include "report/results_json.h"
 #include "report/runs.h"
 #include "report/training_data.h"
+#include "text/unicode.h"
+#include "train/dataset.h"
 
 namespace tolk {
 namespace {
-
-std::string joined_lines(const std::vector<std::string>& lines) {
-  std::string text;
-  for (const std::string& line : lines) text.append(line).push_back('\n');
-  return text;
-}
 
 void add_share_of_cost(const TranslationCost& seed, double share, TranslationCost& mean) {
   for (const auto field :

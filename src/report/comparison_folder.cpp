@@ -3,8 +3,8 @@
 #include <fcntl.h>
 
 #include "base/error.h"
-#include "base/section.h"
 #include "base/sha256.h"
+#include "tolk/section.h"
 
 namespace tolk {
 namespace {

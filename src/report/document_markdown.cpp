@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "report/document.h"
-#include "report/markup.h"
+#include "text/unicode.h"
 
 namespace tolk {
 namespace {

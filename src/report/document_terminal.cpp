@@ -3,7 +3,7 @@
 
 #include "report/display.h"
 #include "report/document.h"
-#include "report/markup.h"
+#include "text/unicode.h"
 
 namespace tolk {
 namespace {

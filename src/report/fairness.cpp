@@ -133,8 +133,7 @@ class FairnessChecks {
         [&](int system) { return logged_speed_disagrees(systems_[system]); });
     warn_of(
         "Other programs used the processor while timing {}. Remove the folder measurements/ and compare "
-        "again "
-        "on an idle machine.",
+        "again on an idle machine.",
         [&](int system) {
           const auto waited = [&](const TestResults& test) {
             return field_of(test.systems[system].cost, &TranslationCost::waiting) > much_waiting;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "text/unicode.h"
+
 namespace tolk {
 namespace {
 

@@ -3,8 +3,6 @@
 #include <string>
 #include <string_view>
 
-#include "text/unicode.h"
-
 // What every page and picture is made with. Users' text goes in through these and printable() only.
 namespace tolk {
 

@@ -10,7 +10,7 @@
 #include "base/log.h"
 #include "base/sha256.h"
 #include "report/child_process.h"
-#include "report/markup.h"
+#include "text/unicode.h"
 #include "train/probe.h"
 
 namespace tolk {
@@ -80,7 +80,7 @@ std::vector<double> Measurer::score(const Entrant& entrant, const EntrantSeed& s
     return nlohmann::json(scores).dump();
   };
   const std::string activity = "scoring the contrastive pairs with " + entrant.name;
-  return nlohmann::json::parse(measured(activity, seed, "score\n" + content_hash(pairs), measure));
+  return nlohmann::json::parse(measured(activity, seed, "score\n" + content_hash(PairSpool(pairs)), measure));
 }
 
 TrainingSpeed Measurer::training_speed(const Entrant& entrant, const DataFacts& data) {

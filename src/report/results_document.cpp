@@ -71,8 +71,8 @@ DocumentPart learning_part(const Results& results) {
   return {.heading = "Learning",
           .paragraphs =
               {"The curves are those of each system's first seed. Validation has its own sentences and beam, "
-               "so its BLEU "
-               "differs from the test's. Losses can be compared only between systems with one vocabulary."},
+               "so its BLEU differs from the test's. Losses can be compared only between systems with one "
+               "vocabulary."},
           .charts = learning_charts(results)};
 }
 
@@ -121,13 +121,13 @@ ReportTable signatures_table(const Results& /*results*/, const TestResults& test
   return table;
 }
 
-DocumentPart method_part(const Results& results) {
+DocumentPart sources_part(const Results& results) {
   DocumentPart part{
       .heading = "Sources",
       .paragraphs =
           {"Beside this report lie every translation (translations/), the test sets (test-sets/), the tables "
-           "as "
-           "CSV and LaTeX (tables/), the charts as SVG (charts/), and all figures unrounded (results.json)."},
+           "as CSV and LaTeX (tables/), the charts as SVG (charts/), and all figures unrounded "
+           "(results.json)."},
       .tables = {origins_table(results)}};
   add_for_each_test(part, results, {signatures_table});
   return part;
@@ -170,7 +170,7 @@ ReportDocument results_document(const Results& results) {
                     part_for_each_test("Errors", results, {frequency_table, errors_table, error_words_table},
                                        {frequency_chart}),
                     examples_part(results),
-                    method_part(results)};
+                    sources_part(results)};
   drop_empty_parts(document.parts);
   return document;
 }

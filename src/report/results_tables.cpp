@@ -120,13 +120,12 @@ ReportTable differences_table(const Results& results, const TestResults& test) {
   ReportTable table{
       .id = "differences",
       .title = "Every pair of systems",
-      .note = fmt::format("p is that of a paired bootstrap test with {} resamples, as in sacreBLEU. "
-                          "An adjusted p takes the larger of "
-                          "that and, where there are seeds, the p of Welch's t-test over them, and "
-                          "corrects it by Holm's method for the "
-                          "number of pairs ({}). A system is called better if that is below {} and "
-                          "the 95% interval of the gap leaves out 0.",
-                          shown_number(test.resamples), test.pairs.size(), significance_level),
+      .note = fmt::format(
+          "p is that of a paired bootstrap test with {} resamples, as in sacreBLEU. An adjusted p takes the "
+          "larger of that and, where there are seeds, the p of Welch's t-test over them, and corrects it by "
+          "Holm's method for the number of pairs ({}). A system is called better if that is below {} and "
+          "the 95% interval of the gap leaves out 0.",
+          shown_number(test.resamples), test.pairs.size(), significance_level),
       .columns = {{"System"},
                   {"Against"},
                   {"BLEU gap", 2},
@@ -134,9 +133,7 @@ ReportTable differences_table(const Results& results, const TestResults& test) {
                   {"BLEU p", 4},
                   {"BLEU p over seeds", 4},
                   {"BLEU adjusted p", 4},
-
                   {"chrF adjusted p", 4},
-
                   {"TER adjusted p", 4}}};
   for (const PairResults& pair : test.pairs) {
     const auto& [bleu, chrf, ter] = pair.differences;
@@ -147,9 +144,7 @@ ReportTable differences_table(const Results& results, const TestResults& test) {
                           bleu.p_value,
                           bleu.seed_p_value,
                           bleu.adjusted_p_value,
-
                           chrf.adjusted_p_value,
-
                           ter.adjusted_p_value});
   }
   table.drop_empty_columns();
@@ -190,8 +185,8 @@ ReportTable training_cost_table(const Results& results) {
                           .title = "Training",
                           .note =
                               "The speed now comes from a few seconds of updates, made here for every system "
-                              "alike. The logged figures "
-                              "are the run's own, wherever it was made. Tokens are target tokens.",
+                              "alike. The logged figures are the run's own, wherever it was made. Tokens are "
+                              "target tokens.",
                           .columns = {{"Speed now, tokens/s", 0, Better::higher},
                                       {"Time at that speed, s", 0, Better::lower},
                                       {"Logged speed, tokens/s", 0},
@@ -218,8 +213,7 @@ ReportTable translation_cost_table(const Results& results, const TestResults& te
       .title = "Translation",
       .note =
           "Speed is that of the whole test set in batches, without loading the model. Latency "
-          "is the median time for one "
-          "sentence alone, over up to 21 of all lengths.",
+          "is the median time for one sentence alone, over up to 21 of all lengths.",
       .columns = {{"Sentences/s", 1, Better::higher},
                   {"Source words/s", 0, Better::higher},
                   {"Latency, ms", 1, Better::lower},
@@ -248,11 +242,9 @@ ReportTable errors_table(const Results& results, const TestResults& test) {
       .id = "errors",
       .title = "Length, repeats and omissions",
       .note =
-          "The ratio is of output words to reference words. A word is repeated each time that "
-          "it comes again beyond its "
-          "count in the reference. It is dropped if the reference has it and the output lacks "
-          "it, be it for a synonym. "
-          "A short sentence has under two thirds of its reference's words.",
+          "The ratio is of output words to reference words. A word is repeated each time that it comes again "
+          "beyond its count in the reference. It is dropped if the reference has it and the output lacks it, "
+          "be it for a synonym. A short sentence has under two thirds of its reference's words.",
       .columns = {{"Length ratio", 3},
                   {"Repeated words, %", 1, Better::lower},
                   {"Dropped words, %", 1, Better::lower},

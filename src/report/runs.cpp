@@ -8,7 +8,7 @@
 #include "base/files.h"
 #include "base/log.h"
 #include "report/child_process.h"
-#include "report/markup.h"
+#include "text/unicode.h"
 #include "train/changes.h"
 #include "train/metrics_log.h"
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "report/markup.h"
 #include "text/characters.h"
+#include "text/unicode.h"
 
 namespace tolk {
 namespace {

@@ -6,6 +6,7 @@
 #include "formats/scored_file.h"
 #include "report/names.h"
 #include "report/words.h"
+#include "train/dataset.h"
 
 namespace tolk {
 namespace {
@@ -118,11 +119,8 @@ TestSet common_test_set(std::span<const OwnTestSet> own) {
         "for all with --source FILE --reference FILE.",
         first->system, other.system, first->pairs.size(), other.pairs.size());
   }
-  TestSet test{.name = "test", .references = {{}}};
-  for (const TextPair& pair : first->pairs) {
-    test.sources.push_back(pair.source);
-    test.references.front().push_back(pair.target);
-  }
+  TestSet test{.name = "test", .sources = side_of(first->pairs, &TextPair::source)};
+  test.references.push_back(side_of(first->pairs, &TextPair::target));
   measure_sources(test);
   return test;
 }

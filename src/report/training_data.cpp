@@ -2,6 +2,7 @@
 
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 #include "base/error.h"
 #include "base/files.h"
@@ -11,14 +12,6 @@
 
 namespace tolk {
 namespace {
-
-std::string data_keys_of(const Recipe& recipe) {
-  std::string keys;
-  for (const auto& [key, value] : Section::parse(recipe.yaml, "recipe").flattened()) {
-    if (key.starts_with("data.")) keys += fmt::format("{}={}\n", key, value);
-  }
-  return keys;
-}
 
 bool trained_on_other_data(const std::filesystem::path& run, const DataFacts& data) {
   const std::filesystem::path record = run / "checkpoints" / "run.yaml";
@@ -38,24 +31,22 @@ Overlap overlap_with(const Dataset& data, const TestSet& test) {
   for (int line = 0; line < std::ssize(test.sources); ++line)
     lines.emplace(sentence_key(test.sources[line]), line);
   lines.erase("");
-  const auto count_met = [&](const TextPairs& pairs, int& sources, int& whole_pairs) {
+  // How many test sentences `pairs` have as a source, and how many of those with the reference.
+  const auto count_met = [&](const PairSpool& pairs) {
     std::set<int> met;
     std::set<int> met_whole;
-    for (const TextPair& pair : pairs) {
+    pairs.for_each([&](const TextPair& pair) {
       for (auto [match, end] = lines.equal_range(sentence_key(pair.source)); match != end; ++match) {
         met.insert(match->second);
         if (sentence_key(pair.target) == sentence_key(test.references.front()[match->second]))
           met_whole.insert(match->second);
       }
-    }
-    sources = met.size();
-    whole_pairs = met_whole.size();
+    });
+    return std::pair(static_cast<int>(met.size()), static_cast<int>(met_whole.size()));
   };
-  Overlap overlap;
-  int whole_in_validation = 0;
-  count_met(data.train, overlap.in_training, overlap.with_reference);
-  count_met(data.valid, overlap.in_validation, whole_in_validation);
-  return overlap;
+  const auto [in_training, with_reference] = count_met(data.train);
+  const int in_validation = count_met(PairSpool(data.valid)).first;
+  return {.in_training = in_training, .with_reference = with_reference, .in_validation = in_validation};
 }
 
 }  // namespace
@@ -115,7 +106,7 @@ WordCounts TrainingData::examine(std::span<const Entrant> entrants, std::span<co
       for (const TestSet& test : tests) overlaps[summary].push_back(overlap_with(data, test));
       if (!results.frequencies_from) {
         results.frequencies_from = system;
-        for (const TextPair& pair : data.train) count_words(pair.target, counts);
+        data.train.for_each([&](const TextPair& pair) { count_words(pair.target, counts); });
       }
     }
     for (std::size_t test = 0; test < tests.size(); ++test)

@@ -128,8 +128,7 @@ std::string seeds_in_words(const Results& results) {
   for (const SystemFacts& system : results.systems) seeds = std::max(seeds, system.models.size());
   if (seeds == 1) {
     return "This verdict rests on one seed for each system. It allows for the choice of test sentences, but "
-           "not "
-           "for luck in training, which can undo a small lead. For recipes, --seeds 3 measures that too.";
+           "not for luck in training, which can undo a small lead. For recipes, --seeds 3 measures that too.";
   }
   const std::string single =
       systems_where(results, [&](int system) { return results.systems[system].models.size() < 2; });

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "base/section.h"
+#include "tolk/section.h"
 
 namespace tolk {
 

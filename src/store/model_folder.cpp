@@ -24,8 +24,7 @@ std::unique_ptr<Network> read_network(const fs::path& folder, const std::optiona
   } catch (const std::bad_alloc&) {
     throw Error(
         "{} describes a model that is too large for the memory. If {}, of {} bytes, cannot hold such a "
-        "model, use "
-        "the weights and the settings that were saved together.",
+        "model, use the weights and the settings that were saved together.",
         (folder / config_file).string(), weights_file, fs::file_size(folder / weights_file));
   }
   load_weights(weights, network->parameters(), running);
@@ -83,7 +82,7 @@ Precision model_precision(const fs::path& path) {
 StoredModel load_model(const fs::path& path, const Architectures& architectures,
                        const std::optional<Running>& running) {
   const fs::path folder = find_model_folder(path);
-  ConfigFile file = open_model_config(folder);
+  ConfigFile file(folder / config_file);
   if (file.is_encoder()) {
     throw Error(
         "{} is an encoder with no decoder, so it cannot translate. Use it with `tolk embed`, `fill-mask` or "
@@ -101,7 +100,7 @@ StoredModel load_model(const fs::path& path, const Architectures& architectures,
 StoredEncoder load_encoder_model(const fs::path& path, const Architectures& architectures,
                                  const std::optional<Running>& running) {
   const fs::path folder = find_model_folder(path);
-  ConfigFile file = open_model_config(folder);
+  ConfigFile file(folder / config_file);
   if (!file.is_encoder()) {
     throw Error(
         "{} is a translation model, but an encoder such as BERT is needed. Get one with `tolk import`, or "

@@ -10,7 +10,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "tensor/matrix.h"
+#include "tolk/tensor.h"
 
 namespace tolk {
 

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/sha256.h"
 #include "store/json.h"
 
 namespace tolk {
@@ -44,17 +45,23 @@ void for_each_setting(WordPieces& settings, const auto& visit) {
   visit("pieces", settings.pieces);
 }
 
-void write_piece_table(const fs::path& stem, const char* type, auto settings) {
+std::string piece_table(const char* type, auto settings) {
   nlohmann::json table = {{"format", vocabulary_format}, {"type", type}};
   for_each_setting(settings, [&](const char* key, const auto& field) { table[key] = field; });
-  write_file_atomically(piece_table_file(stem), table.dump(1) + "\n");
+  return table.dump(1) + "\n";
+}
+
+// Empty for tolk's own pieces, which need none.
+std::string piece_table(const Vocabulary& vocabulary) {
+  if (const WordPieces* pieces = vocabulary.wordpieces()) return piece_table("wordpiece", *pieces);
+  if (const ImportedPieces* pieces = vocabulary.imported()) return piece_table("sentencepiece", *pieces);
+  return "";
 }
 
 void write_vocabulary(const fs::path& stem, const Vocabulary& vocabulary) {
-  if (const WordPieces* pieces = vocabulary.wordpieces())
-    return write_piece_table(stem, "wordpiece", *pieces);
-  write_file_atomically(sentencepiece_file(stem), vocabulary.bytes());
-  if (const ImportedPieces* pieces = vocabulary.imported()) write_piece_table(stem, "sentencepiece", *pieces);
+  if (vocabulary.wordpieces() == nullptr) write_file_atomically(sentencepiece_file(stem), vocabulary.bytes());
+  if (const std::string table = piece_table(vocabulary); !table.empty())
+    write_file_atomically(piece_table_file(stem), table);
 }
 
 Vocabulary parse_piece_table(const fs::path& stem, const nlohmann::json& table) {
@@ -118,6 +125,10 @@ void save_vocabulary(const fs::path& folder, const Vocabulary& vocabulary) {
 
 Vocabulary load_vocabulary(const fs::path& folder) {
   return read_stored_vocabulary(folder / only_vocabulary);
+}
+
+std::string vocabulary_hash(const Vocabulary& vocabulary) {
+  return sha256(vocabulary.bytes() + piece_table(vocabulary));
 }
 
 }  // namespace tolk

@@ -26,4 +26,7 @@ Vocabularies load_vocabularies(const std::filesystem::path& folder);
 void save_vocabulary(const std::filesystem::path& folder, const Vocabulary& vocabulary);
 Vocabulary load_vocabulary(const std::filesystem::path& folder);
 
+// A SHA-256 of all that is stored.
+std::string vocabulary_hash(const Vocabulary& vocabulary);
+
 }  // namespace tolk

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "tensor/tokens.h"
+#include "tolk/tokens.h"
 
 namespace tolk {
 

@@ -4,8 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "tensor/buffer.h"
-#include "tensor/matrix.h"
+#include "tolk/tensor.h"
 
 namespace tolk {
 

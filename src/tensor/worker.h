@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "tensor/buffer.h"
-#include "tensor/matrix.h"
 #include "tensor/pages.h"
+#include "tolk/tensor.h"
 
 namespace tolk {
 

@@ -1,6 +1,5 @@
 #include "text/capitals.h"
 
-#include <unicode/locid.h>
 #include <unicode/uchar.h>
 #include <unicode/unistr.h>
 
@@ -9,14 +8,11 @@
 #include <vector>
 
 #include "text/characters.h"
+#include "text/locales.h"
 #include "text/unicode.h"
 
 namespace tolk {
 namespace {
-
-icu::Locale casing_locale(std::string_view language) {
-  return icu::Locale::createCanonical(std::string(language).c_str());
-}
 
 // A vocabulary lists its pieces from the most frequent on, so the better known spelling has fewer pieces, or
 // an earlier one.
@@ -56,12 +52,12 @@ bool in_capitals(std::string_view text) {
 
 std::string to_upper(std::string_view text, std::string_view language) {
   std::string upper;
-  return icu::UnicodeString::fromUTF8(text).toUpper(casing_locale(language)).toUTF8String(upper);
+  return icu::UnicodeString::fromUTF8(text).toUpper(locale_named(language)).toUTF8String(upper);
 }
 
 std::string to_lower(std::string_view text, std::string_view language) {
   std::string lower;
-  return icu::UnicodeString::fromUTF8(text).toLower(casing_locale(language)).toUTF8String(lower);
+  return icu::UnicodeString::fromUTF8(text).toLower(locale_named(language)).toUTF8String(lower);
 }
 
 std::string capitalised(std::string_view text, std::string_view language) {

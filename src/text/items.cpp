@@ -32,9 +32,11 @@ enum class Found {
 };
 
 // Every repetition is bounded, or is atomic and stops at the character that could start the same match again.
+// Closing brackets count against the bound of an address, since the search may go on from any of them.
 constexpr std::string_view item_pattern = R"re(
   ( (?<![A-Za-z0-9]) (?: [A-Za-z][A-Za-z0-9+]{1,15}:// | www\.(?=\w) | mailto:(?=\w) )
-      (?: (?>[[!-~\p{L}\p{M}\p{N}]--[<>"\p{ea=W}]]+) | (?<=[/=\#_]) (?>[\p{L}&&\p{ea=W}]+) ){1,40}
+      (?: (?>[[!-~\p{L}\p{M}\p{N}]--[<>"\)\]\}\p{ea=W}]]+) | (?>[\)\]\}]+)
+        | (?<=[/=\#_]) (?>[\p{L}&&\p{ea=W}]+) ){1,100}
   | (?<![A-Za-z0-9._+\-]) (?>[A-Za-z0-9._+\-]+) @ (?>[A-Za-z0-9\-]+) (?: \. (?>[A-Za-z0-9\-]+) ){1,10} )
 | ( </? [\p{L}0-9_] (?>[\w:.\-]*) (?: [\s=] (?>[^<>"]*) (?: "(?>[^"<]*)" (?>[^<>"]*) ){0,50} )? /?>
   | <[!?] (?>[^<>]*) > )

@@ -9,7 +9,6 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "base/random.h"
 #include "base/threads.h"
 #include "text/characters.h"
 #include "text/space_mark.h"
@@ -20,25 +19,17 @@
 namespace tolk {
 namespace {
 
-// More sentences cost memory and time, and hardly change the pieces.
-constexpr std::size_t max_sampled_sentences = 1'000'000;
 // SentencePiece skips lines of more than 4192 bytes, so longer ones are handed over in parts.
 constexpr std::size_t max_part_bytes = 4000;
 constexpr int code_points = 0x110000;
 constexpr std::string_view new_vocabulary = "the new vocabulary";
 
-std::vector<std::string> prepared_sample(std::span<const std::string_view> sentences,
-                                         const std::function<std::string(std::string_view)>& prepare,
-                                         int threads) {
-  std::vector<std::string_view> chosen(sentences.begin(), sentences.end());
-  if (chosen.size() > max_sampled_sentences) {
-    log::info("vocabulary: learning from {} of {} sentences", max_sampled_sentences, chosen.size());
-    Random().shuffle(chosen);
-    chosen.resize(max_sampled_sentences);
-  }
-  std::vector<std::string> sample(chosen.size());
+std::vector<std::string> prepared_sentences(std::span<const std::string_view> sentences,
+                                            const std::function<std::string(std::string_view)>& prepare,
+                                            int threads) {
+  std::vector<std::string> sample(sentences.size());
   run_workers(threads, [&](int worker) {
-    for (std::size_t i = worker; i < chosen.size(); i += threads) sample[i] = prepare(chosen[i]);
+    for (std::size_t i = worker; i < sentences.size(); i += threads) sample[i] = prepare(sentences[i]);
   });
   return sample;
 }
@@ -137,7 +128,7 @@ std::string run_sentencepiece(TrainingText text, const VocabularyOptions& option
 
 Vocabulary learn_own_pieces(std::span<const std::string_view> sentences, const VocabularyOptions& options,
                             int threads) {
-  std::vector<std::string> sample = prepared_sample(sentences, to_nfc, threads);
+  std::vector<std::string> sample = prepared_sentences(sentences, to_nfc, threads);
   const std::vector<int> alphabet = choose_alphabet(
       sample, options.size - VocabularyOptions::min_size, [](int) { return 1; }, "spelled in bytes");
   return {run_sentencepiece({std::move(sample), alphabet}, options), new_vocabulary};
@@ -159,7 +150,7 @@ std::vector<std::string> merged_wordpieces(const Vocabulary& merged) {
 Vocabulary learn_wordpieces(std::span<const std::string_view> sentences, const VocabularyOptions& options,
                             int threads) {
   WordPieces learned = {.lowercase = options.lowercase, .strip_accents = options.lowercase};
-  std::vector<std::string> sample = prepared_sample(
+  std::vector<std::string> sample = prepared_sentences(
       sentences, [&](std::string_view text) { return spaced_words(text, learned); }, threads);
   const auto inside_words = [&](int code) { return !is_word_by_itself(code, learned); };
   const std::vector<int> alphabet = choose_alphabet(

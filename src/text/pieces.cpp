@@ -1,6 +1,7 @@
 #include "text/pieces.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <utility>
 
 #include "text/unicode.h"
@@ -12,7 +13,7 @@ const std::string& Pieces::bytes() const {
   return none;
 }
 
-std::optional<int> Pieces::find(const std::string& name) const {
+std::optional<int> Pieces::find(std::string_view name) const {
   const auto found = ids_.find(name);
   return found == ids_.end() ? std::nullopt : std::optional(found->second);
 }
@@ -54,17 +55,10 @@ std::vector<int> Pieces::encode_around_marks(
   return ids;
 }
 
-std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
-    text.replace(at, from.size(), to);
-  }
-  return text;
-}
-
 std::string clean_up_spaces(std::string text) {
   for (const std::string_view spaced :
        {" .", " ?", " !", " ,", " ' ", " n't", " 'm", " 's", " 've", " 're"}) {
-    if (text.find(spaced) != std::string::npos) text = replace_all(std::move(text), spaced, trim(spaced));
+    if (text.find(spaced) != std::string::npos) boost::replace_all(text, spaced, trim(spaced));
   }
   return text;
 }

@@ -35,7 +35,7 @@ class Pieces {
   virtual const ImportedPieces* imported() const { return nullptr; }
   virtual const WordPieces* wordpieces() const { return nullptr; }
 
-  std::optional<int> find(const std::string& name) const;
+  std::optional<int> find(std::string_view name) const;
 
   std::vector<Piece> table;
   std::vector<bool> blank;
@@ -61,8 +61,6 @@ class Pieces {
 std::shared_ptr<const Pieces> make_own_pieces(std::string bytes, std::string_view name);
 std::shared_ptr<const Pieces> make_imported_pieces(ImportedPieces pieces, std::string_view name);
 std::shared_ptr<const Pieces> make_wordpieces(WordPieces pieces, std::string_view name);
-
-std::string replace_all(std::string text, std::string_view from, std::string_view to);
 
 // Drops the space before . , ! ? and English endings, as transformers does.
 std::string clean_up_spaces(std::string text);

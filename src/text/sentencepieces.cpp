@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <utility>
 
 #include "base/error.h"
@@ -19,8 +20,9 @@ using ByteIds = std::array<int, 256>;
 std::string byte_piece_name(int value) { return fmt::format("<0x{:02X}>", value); }
 
 Piece spaced_piece(const std::string& name) {
-  return {
-      .name = name, .text = replace_all(name, space_mark, " "), .starts_word = name.starts_with(space_mark)};
+  return {.name = name,
+          .text = boost::replace_all_copy(name, space_mark, " "),
+          .starts_word = name.starts_with(space_mark)};
 }
 
 void make_byte_piece(Piece& piece, int value) {
@@ -164,7 +166,7 @@ class TabledPieces : public Pieces {
 
   void find_byte_pieces() {
     for (Piece& piece : table) {
-      if (processor_.IsByte(processor_.PieceToId(piece.name))) {
+      if (!piece.special && processor_.IsByte(processor_.PieceToId(piece.name))) {
         make_byte_piece(piece, std::stoi(piece.name.substr(1), nullptr, 16));
       }
     }

@@ -11,14 +11,11 @@
 #include "text/abbreviations.h"
 #include "text/capitals.h"
 #include "text/characters.h"
+#include "text/locales.h"
 #include "text/unicode.h"
 
 namespace tolk {
 namespace {
-
-icu::Locale locale_named(std::string_view language) {
-  return icu::Locale::createCanonical(std::string(language).c_str());
-}
 
 bool lists_word(std::string_view list, std::string_view word) {
   return list.find(fmt::format(" {} ", word)) != std::string_view::npos;
@@ -155,12 +152,14 @@ void append_sentence(std::string& text, std::string_view sentence, std::string_v
   text += sentence;
 }
 
+bool is_unspaced(int code) {
+  return is_full_width_mark(code) || u_hasBinaryProperty(code, UCHAR_IDEOGRAPHIC) ||
+         uscript_hasScript(code, USCRIPT_HIRAGANA) || uscript_hasScript(code, USCRIPT_KATAKANA);
+}
+
 bool has_unspaced_character(std::string_view text) {
   bool found = false;
-  for_each_character(text, [&](int code, std::string_view) {
-    found = found || is_full_width_mark(code) || u_hasBinaryProperty(code, UCHAR_IDEOGRAPHIC) ||
-            uscript_hasScript(code, USCRIPT_HIRAGANA) || uscript_hasScript(code, USCRIPT_KATAKANA);
-  });
+  for_each_character(text, [&](int code, std::string_view) { found = found || is_unspaced(code); });
   return found;
 }
 

@@ -28,7 +28,8 @@ class SentenceSplitter {
 // Adds `sentence` to `text`, after a space unless that is Chinese or Japanese. `language` may be empty.
 void append_sentence(std::string& text, std::string_view sentence, std::string_view language);
 
-// Whether `text` has a Han character, kana or a full-width mark, which stand without spaces around them.
+// Whether it is a Han character, kana or a full-width mark, which stand without spaces around them.
+bool is_unspaced(int code);
 bool has_unspaced_character(std::string_view text);
 
 }  // namespace tolk

@@ -117,9 +117,7 @@ std::vector<std::string> Vocabulary::language_tags() const {
 
 const std::string& Vocabulary::piece(int id) const { return pieces_->table[id].name; }
 
-std::optional<int> Vocabulary::find(std::string_view piece) const {
-  return pieces_->find(std::string(piece));
-}
+std::optional<int> Vocabulary::find(std::string_view piece) const { return pieces_->find(piece); }
 
 bool Vocabulary::is_special(int id) const { return pieces_->table[id].special; }
 

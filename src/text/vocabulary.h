@@ -56,14 +56,14 @@ struct WordPieces {
 class Pieces;
 
 // Turns text into ids and back. Copies are cheap, and threads may share one. There are three kinds:
-// - tolk's own pieces lose no character: one without a piece is spelled in bytes. Text is composed (NFC)
-//   here and nowhere else, and decode(encode(text)) is to_nfc(text).
+// - tolk's own pieces lose no character: one without a piece is spelled in bytes. Text is composed (NFC),
+//   so decode(encode(text)) is to_nfc(text).
 // - ImportedPieces and WordPieces give the ids that transformers gives. They normalise text, have an
 //   unknown piece, and take the name of a mark in the text, such as [MASK], for that mark.
 class Vocabulary {
  public:
   // Has fewer than options.size pieces if the text allows no more, and then says so. The result does not
-  // depend on `threads`.
+  // depend on `threads`. Of a large text, give it a SentenceSample.
   static Vocabulary learn(std::span<const std::string_view> sentences, const VocabularyOptions& options,
                           int threads);
 

@@ -50,31 +50,31 @@ std::vector<Score> label_scores(const Labels& predicted, const Labels& truth) {
           {"macro_f1", "macro F1", macro_f1(predicted, truth)}};
 }
 
-Labels classes_of(const Dataset& data) {
+Labels classes_of(const TextPairs& train, const TextPairs& valid) {
   std::set<std::string> labels;
-  for (const TextPair& example : data.train) labels.insert(example.target);
+  for (const TextPair& example : train) labels.insert(example.target);
   if (labels.size() < 2) {
     throw Error("every text in data.train has the label \"{}\". Check the column that `label` names.",
                 *labels.begin());
   }
-  for (const TextPair& example : data.valid) labels.insert(example.target);
+  for (const TextPair& example : valid) labels.insert(example.target);
   return {labels.begin(), labels.end()};
 }
 
 class ClassificationObjective : public Objective {
  public:
-  ClassificationObjective(const Recipe& recipe, const Vocabulary& vocabulary, const Dataset& data,
-                          int threads)
+  ClassificationObjective(const Recipe& recipe, const Vocabulary& vocabulary, const TextPairs& train,
+                          const TextPairs& valid, int threads)
       : recipe_(recipe),
         threads_(threads),
         vocabulary_(vocabulary),
-        classes_(classes_of(data)),
-        train_(encode_texts(data.train, vocabulary, recipe.data.max_length, "data.train")),
-        valid_(encode_texts(data.valid, vocabulary, recipe.data.max_length, "data.valid")),
-        valid_labels_(side_of(data.valid, &TextPair::target)),
+        classes_(classes_of(train, valid)),
+        train_(encode_texts(train, vocabulary, recipe.data.max_length, "data.train")),
+        valid_(encode_texts(valid, vocabulary, recipe.data.max_length, "data.valid")),
+        valid_labels_(side_of(valid, &TextPair::target)),
         model_(recipe.model, vocabulary.size(), {.classes = static_cast<int>(classes_.size())}) {
     for (const EncoderInput& input : train_) lengths_.add(input.size());
-    for (const TextPair& example : data.train) train_classes_.push_back(class_of(example.target, classes_));
+    for (const TextPair& example : train) train_classes_.push_back(class_of(example.target, classes_));
     prepare_parameters(model_.parameters(), recipe);
   }
 
@@ -136,9 +136,9 @@ class ClassificationTask : public Task {
   explicit ClassificationTask(const Recipe& recipe)
       : recipe_(recipe), data_(read_dataset(recipe.data, recipe.training.evaluate_test)) {}
 
-  DataHashes hashes() const override { return {content_hash(data_.train), content_hash(data_.valid)}; }
+  DataHashes hashes() const override { return dataset_hashes(data_); }
 
-  Vocabularies vocabularies(const std::optional<Vocabulary>& source, int threads) const override {
+  Vocabularies vocabularies(const std::optional<Vocabulary>& source, int threads) override {
     const Vocabulary vocabulary =
         source ? *source
                : learn_vocabulary(data_.train, &TextPair::source, recipe_.vocabulary.options, threads);
@@ -146,8 +146,9 @@ class ClassificationTask : public Task {
   }
 
   std::unique_ptr<Objective> take_objective(const Vocabularies& vocabularies, int threads) override {
-    const Dataset taken = {.train = std::exchange(data_.train, {}), .valid = std::exchange(data_.valid, {})};
-    return std::make_unique<ClassificationObjective>(recipe_, vocabularies.source, taken, threads);
+    return std::make_unique<ClassificationObjective>(recipe_, vocabularies.source,
+                                                     std::exchange(data_.train, {}).in_memory(),
+                                                     std::exchange(data_.valid, {}), threads);
   }
 
   std::vector<Score> test(const std::filesystem::path& model, const Architectures& architectures,

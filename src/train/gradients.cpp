@@ -1,5 +1,6 @@
 #include "train/gradients.h"
 
+#include <array>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -15,29 +16,37 @@ bool BatchResult::finite() const {
          gradient_norm * gradient_norm < std::numeric_limits<float>::max();
 }
 
-Gradients::Gradients(Objective& objective, int micro_batch_tokens, int threads)
+Gradients::Gradients(Objective& objective, int micro_batch_tokens, int threads, const Ranks& ranks)
     : objective_(objective),
+      ranks_(ranks),
       micro_batch_tokens_(micro_batch_tokens),
       blocks_(objective.parameters(), threads),
       contexts_(threads),
       buffers_(threads) {
   for (Buffer& buffer : buffers_) buffer.resize(objective.parameters().values().size());
+  std::vector<double> threads_of(ranks.count());
+  threads_of[ranks.index()] = threads;
+  ranks.add_up(threads_of);
+  first_slice_ = static_cast<int>(std::reduce(threads_of.begin(), threads_of.begin() + ranks.index()));
+  all_threads_ = static_cast<int>(std::reduce(threads_of.begin(), threads_of.end()));
 }
 
 BatchResult Gradients::compute(const Batch& batch, Random random) {
   const int workers = static_cast<int>(contexts_.size());
   std::vector<int> costs;
   for (const int example : batch) costs.push_back(objective_.cost(example));
-  const std::vector<Batch> slices = deal_slices(batch, costs, workers);
+  const std::vector<Batch> slices = deal_slices(batch, costs, all_threads_);
 
   BatchResult result{.tokens = count_tokens(batch, objective_.targets())};
+  // With the whole batch's count, the ranks' gradients need only be added, however its tokens were dealt.
   const float scale = 1 / static_cast<float>(result.tokens);
   std::vector<Loss> losses(workers);
   run_workers(workers, [&](int worker) {
-    losses[worker] = run_slice(worker, slices[worker], scale, random.fork(worker));
+    const int slice = first_slice_ + worker;
+    losses[worker] = run_slice(worker, slices[slice], scale, random.fork(slice));
   });
-  for (const Loss& loss : losses) result.loss.add(loss);
-  result.gradient_norm = add_up();
+  result.loss = add_up_losses(losses);
+  result.gradient_norm = add_up_buffers();
   return result;
 }
 
@@ -56,13 +65,29 @@ Loss Gradients::run_slice(int worker, const Batch& slice, float scale, Random ra
   return loss;
 }
 
-// Moves every buffer into the first, and returns its norm.
-double Gradients::add_up() {
-  std::vector<double> squares(blocks_.count());
-  blocks_.for_each([&](const Block& block) {
+Loss Gradients::add_up_losses(std::span<const Loss> losses) const {
+  Loss own;
+  for (const Loss& loss : losses) own.add(loss);
+  std::array<double, 2> sums = {own.smoothed, own.nats};
+  ranks_.add_up(sums);
+  return {.smoothed = sums[0], .nats = sums[1]};
+}
+
+// Moves every buffer into the first, adds those of the other ranks, and returns its norm.
+double Gradients::add_up_buffers() {
+  const auto gather_block = [&](const Block& block) {
     for (std::size_t worker = 1; worker < buffers_.size(); ++worker) {
       kernel::move_add(block.in(sum()), block.in(buffers_[worker]));
     }
+  };
+  const bool alone = ranks_.count() == 1;
+  if (!alone) {
+    blocks_.for_each(gather_block);
+    ranks_.add_up(sum());
+  }
+  std::vector<double> squares(blocks_.count());
+  blocks_.for_each([&](const Block& block) {
+    if (alone) gather_block(block);  // the block is then still in the cache
     squares[block.index] = kernel::sum_of_squares(block.in(sum()));
   });
   return std::sqrt(std::accumulate(squares.begin(), squares.end(), 0.0));

@@ -6,6 +6,7 @@
 #include "data/batches.h"
 #include "train/blocks.h"
 #include "train/objective.h"
+#include "train/ranks.h"
 
 namespace tolk {
 
@@ -18,11 +19,15 @@ struct BatchResult {
   bool finite() const;
 };
 
-// The gradient of a batch's mean loss. Each thread runs its own slice of the batch into its own buffer.
-// The slices and the order of all sums follow from the number of threads alone, so results repeat exactly.
+// The gradient of a batch's mean loss. Each thread of each rank runs its own slice of the batch into its own
+// buffer. The slices and the order of all sums follow from the ranks' threads alone, so results repeat
+// exactly.
 class Gradients {
  public:
-  Gradients(Objective& objective, int micro_batch_tokens, int threads);
+  Gradients(Objective& objective, int micro_batch_tokens, int threads, const Ranks& ranks = one_rank);
+
+  // Of all ranks.
+  int threads() const { return all_threads_; }
 
   // Leaves the gradient in sum(), which must be zero again before the next call.
   BatchResult compute(const Batch& batch, Random random);
@@ -33,9 +38,13 @@ class Gradients {
 
  private:
   Loss run_slice(int worker, const Batch& slice, float scale, Random random);
-  double add_up();
+  Loss add_up_losses(std::span<const Loss> losses) const;
+  double add_up_buffers();
 
   const Objective& objective_;
+  const Ranks& ranks_;
+  int first_slice_ = 0;
+  int all_threads_ = 0;
   int micro_batch_tokens_;
   Blocks blocks_;
   std::vector<Context> contexts_;

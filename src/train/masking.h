@@ -6,8 +6,8 @@
 
 #include "base/random.h"
 #include "data/documents.h"
-#include "tensor/tokens.h"
 #include "text/vocabulary.h"
+#include "tolk/tokens.h"
 
 // The examples on which BERT is pretrained (Devlin et al. 2019, section 3.1).
 namespace tolk {

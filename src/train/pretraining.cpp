@@ -7,7 +7,8 @@
 #include "base/log.h"
 #include "base/sha256.h"
 #include "data/batches.h"
-#include "ops/rearrange.h"
+#include "text/sentence_sample.h"
+#include "tolk/operators.h"
 #include "train/first_weights.h"
 #include "train/masking.h"
 #include "train/task.h"
@@ -172,16 +173,17 @@ class PretrainingTask : public Task {
 
   DataHashes hashes() const override { return {documents_hash(train_), documents_hash(valid_)}; }
 
-  Vocabularies vocabularies(const std::optional<Vocabulary>& source, int threads) const override {
+  Vocabularies vocabularies(const std::optional<Vocabulary>& source, int threads) override {
     if (source && !source->mask_id()) {
       throw Error("the vocabulary of {} has no [MASK], so it cannot be pretrained. Start from a BERT model.",
                   recipe_.start.model.string());
     }
     if (source) return {*source, *source};
-    std::vector<std::string_view> sentences;
-    for (const Document& document : train_)
-      sentences.insert(sentences.end(), document.begin(), document.end());
-    const Vocabulary learned = Vocabulary::learn(sentences, recipe_.vocabulary.options, threads);
+    SentenceSample sample;
+    for (const Document& document : train_) {
+      for (const std::string& sentence : document) sample.add(sentence);
+    }
+    const Vocabulary learned = Vocabulary::learn(sample.sentences(), recipe_.vocabulary.options, threads);
     return {learned, learned};
   }
 

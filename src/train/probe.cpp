@@ -1,12 +1,11 @@
 #include "train/probe.h"
 
-#include <algorithm>
-
 #include "base/progress.h"
 #include "train/dataset.h"
 #include "train/gradients.h"
 #include "train/optimizer.h"
 #include "train/translation.h"
+#include "train/translation_data.h"
 
 namespace tolk {
 
@@ -16,10 +15,13 @@ double probe_training_speed(const Recipe& recipe, const Vocabularies& vocabulari
   constexpr int enough_updates = 30;
   const TrainingRecipe& training = recipe.training;
 
-  TextPairs pairs = read_dataset(recipe.data, false).train;
-  Random().shuffle(pairs);
-  pairs.resize(std::min(pairs.size(), most_pairs));
-  TranslationObjective objective(recipe, vocabularies, pairs, {}, threads);
+  PairSpool pairs = read_dataset(recipe.data, false).train;
+  const std::size_t all = pairs.size();
+  std::size_t place = 0;
+  pairs.erase_if([&](const TextPair& /*pair*/) { return Random().below(all, place++) >= most_pairs; });
+  TranslationObjective objective(recipe, vocabularies,
+                                 encode_corpus(pairs, corpus_encoding(recipe, vocabularies, threads)), {},
+                                 threads);
   Gradients gradients(objective, training.micro_batch_tokens, threads);
   Optimizer optimizer(objective.parameters(), training.optimizer, threads);
   objective.parameters().pack(Parameters::Use::training, threads);

@@ -44,13 +44,22 @@ RunFolder::Lock::~Lock() {
   close(descriptor_);
 }
 
-RunFolder::RunFolder(std::filesystem::path path) : lock_(std::move(path)) {
+RunFolder::RunFolder(std::filesystem::path path)
+    : path_(std::move(path)), lock_(std::make_unique<Lock>(path_)) {
   if (started()) {
     read_record();
     restore_folder(model());
   } else if (!std::filesystem::exists(record())) {
     refuse_foreign_files();
   }
+}
+
+RunFolder RunFolder::of_another(std::filesystem::path path) {
+  RunFolder folder;
+  folder.path_ = std::move(path);
+  if (folder.started()) return folder;
+  throw Error("this rank does not see the run in {}. Choose an --out that all machines share.",
+              folder.path_.string());
 }
 
 bool RunFolder::started() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 
 #include "store/model_folder.h"
@@ -18,6 +19,8 @@ class RunFolder {
  public:
   // Refuses a folder that is in use, or that holds anything but a run.
   explicit RunFolder(std::filesystem::path path);
+  // To read a run that another process has started and locked.
+  static RunFolder of_another(std::filesystem::path path);
 
   // Whether start() was ever called on this folder.
   bool started() const;
@@ -27,7 +30,7 @@ class RunFolder {
   void check_data(const DataHashes& data) const;
   void write_recipe(const std::string& recipe_yaml) const;
 
-  const std::filesystem::path& path() const { return lock_.folder(); }
+  const std::filesystem::path& path() const { return path_; }
   std::filesystem::path metrics() const { return path() / "metrics.jsonl"; }
   std::filesystem::path model() const { return path() / "model"; }
   std::filesystem::path test() const { return path() / "test"; }
@@ -44,19 +47,20 @@ class RunFolder {
     Lock(const Lock&) = delete;
     Lock& operator=(const Lock&) = delete;
 
-    const std::filesystem::path& folder() const { return folder_; }
-
    private:
     std::filesystem::path folder_;
     bool made_;
     int descriptor_;
   };
 
+  RunFolder() = default;
+
   std::filesystem::path record() const { return checkpoints() / "run.yaml"; }
   DataHashes read_record() const;
   void refuse_foreign_files() const;
 
-  Lock lock_;
+  std::filesystem::path path_;
+  std::unique_ptr<Lock> lock_;
 };
 
 }  // namespace tolk

@@ -17,7 +17,7 @@ class Task {
 
   // `source` is a stored encoder's, if the run starts from one. A model with no decoder has one vocabulary,
   // which stands for both sides.
-  virtual Vocabularies vocabularies(const std::optional<Vocabulary>& source, int threads) const = 0;
+  virtual Vocabularies vocabularies(const std::optional<Vocabulary>& source, int threads) = 0;
 
   // The model has random weights. This takes the training and validation text away.
   virtual std::unique_ptr<Objective> take_objective(const Vocabularies& vocabularies, int threads) = 0;

@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 
+#include "base/error.h"
 #include "base/log.h"
 #include "train/changes.h"
 #include "train/first_weights.h"
@@ -20,6 +21,26 @@ std::unique_ptr<Task> read_task(const Recipe& recipe) {
   return translation_task(recipe);
 }
 
+// The other ranks wait here until the first has started the run, and has cached a large corpus.
+void meet(const Ranks& ranks, const Recipe& recipe) {
+  const std::size_t own = std::hash<std::string>()(recipe.yaml);
+  if (ranks.of_first(own) == own) return;
+  throw Error("rank {} has another recipe than rank 0. Give all the same file, flags and working directory.",
+              ranks.index());
+}
+
+TrainResult assist_first_rank(const Recipe& recipe, const std::filesystem::path& path,
+                              const TrainOptions& options) {
+  meet(*options.ranks, recipe);
+  const RunFolder folder = RunFolder::of_another(path);
+  const std::unique_ptr<Task> task = read_task(recipe);
+  folder.check_data(task->hashes());
+  const auto objective = task->take_objective(load_vocabularies(folder.checkpoints()), options.threads);
+  Trainer trainer(*objective, recipe.training, folder, options.threads, *options.ranks);
+  trainer.assist(options.should_stop);
+  return {trainer.done() ? Status::finished : Status::stopped, trainer.state().position.updates};
+}
+
 // One call of train(), from the first look at the folder to the last line of metrics.jsonl.
 class Sitting {
  public:
@@ -35,7 +56,9 @@ class Sitting {
 
   TrainResult run() {
     std::unique_ptr<Objective> objective = prepare();
-    auto trainer = std::make_unique<Trainer>(*objective, recipe_.training, folder_, options_.threads);
+    meet(*options_.ranks, recipe_);
+    auto trainer =
+        std::make_unique<Trainer>(*objective, recipe_.training, folder_, options_.threads, *options_.ranks);
     if (trainer->done() && changes_.empty() && MetricsLog::has_ended(folder_.metrics())) {
       log::info("The run in {} finished after {} updates. To extend it, raise {}.", folder_.path().string(),
                 trainer->state().position.updates,
@@ -122,6 +145,7 @@ class Sitting {
 
 TrainResult train(const Recipe& recipe, const Architectures& architectures,
                   const std::filesystem::path& folder, const TrainOptions& options) {
+  if (!options.ranks->is_first()) return assist_first_rank(recipe, folder, options);
   return Sitting(recipe, architectures, folder, options).run();
 }
 

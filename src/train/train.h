@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "recipe/recipe.h"
+#include "train/ranks.h"
 
 namespace tolk {
 
@@ -12,6 +13,7 @@ struct TrainOptions {
   // Asked before each update, with the number made so far. On true, a checkpoint is written and train()
   // returns.
   std::function<bool(int updates)> should_stop;
+  const Ranks* ranks = &one_rank;  // each calls train(), with the same recipe and folder
 };
 
 struct TrainResult {

@@ -19,15 +19,22 @@ OptimizerRecipe optimizer_for(const Objective& objective, OptimizerRecipe recipe
 
 }  // namespace
 
-Trainer::Trainer(Objective& objective, const TrainingRecipe& recipe, const RunFolder& folder, int threads)
+Trainer::Trainer(Objective& objective, const TrainingRecipe& recipe, const RunFolder& folder, int threads,
+                 const Ranks& ranks)
     : objective_(objective),
       recipe_(recipe),
       folder_(folder),
-      threads_(threads),
-      gradients_(objective, recipe.micro_batch_tokens, threads),
+      ranks_(ranks),
+      gradients_(objective, recipe.micro_batch_tokens, threads, ranks),
       optimizer_(objective.parameters(), optimizer_for(objective, recipe.optimizer), threads),
-      checkpoints_(folder.checkpoints()),
-      state_(checkpoints_.load(optimizer_.tensors()).value_or(TrainingState{})) {
+      checkpoints_(folder.checkpoints()) {
+  const std::vector<NamedMatrix> tensors = optimizer_.tensors();
+  if (ranks.is_first()) state_ = checkpoints_.load(tensors).value_or(TrainingState{});
+  state_ = ranks.of_first(state_);
+  for (const NamedMatrix& tensor : tensors) {
+    const Matrix& dense = tensor.values;
+    ranks.copy_from_first(std::as_writable_bytes(std::span(dense.data, dense[dense.rows])));
+  }
   objective.parameters().pack(Parameters::Use::training, threads);
 }
 
@@ -42,14 +49,15 @@ double Trainer::spent() const { return budget_spent(recipe_.budget, state_.posit
 void Trainer::run(Reporter& reporter, const StopRequest& should_stop) {
   if (!done()) {
     announce();
-    state_.threads = threads_;
+    state_.threads = gradients_.threads();
   }
   const std::optional<Validation> before = judge_start(reporter);
   Progress progress("Training", spent());
-  while (!done() && !(should_stop && should_stop(state_.position.updates))) {
+  while (goes_on(should_stop)) {
     const Step step = update();
     progress.show(spent(), progress_details(state_));
     follow_up(step, reporter);
+    ranks_.of_first(state_);
   }
   if (done() && objective_.can_validate()) judge(reporter);
   save(reporter);
@@ -57,13 +65,27 @@ void Trainer::run(Reporter& reporter, const StopRequest& should_stop) {
   if (done() && before) sum_up(*before);
 }
 
+// The first rank's clock and validations decide when the run is done, so its state counts after each update.
+void Trainer::assist(const StopRequest& should_stop) {
+  while (goes_on(should_stop)) {
+    update();
+    state_ = ranks_.of_first(state_);
+  }
+}
+
+bool Trainer::goes_on(const StopRequest& should_stop) const {
+  return !done() && !ranks_.any(should_stop && should_stop(state_.position.updates));
+}
+
 void Trainer::announce() const {
-  log::info("Training {} parameters on {} examples with {} target tokens, on {} thread{}, in {}",
+  const int threads = gradients_.threads();
+  log::info("Training {} parameters on {} examples with {} target tokens, on {} thread{}{}, in {}",
             objective_.parameters().count(), objective_.targets().count(), objective_.targets().rows(),
-            threads_, threads_ == 1 ? "" : "s", folder_.path().string());
+            threads, threads == 1 ? "" : "s",
+            ranks_.count() > 1 ? fmt::format(" of {} ranks", ranks_.count()) : "", folder_.path().string());
   if (state_.position.updates == 0) return;
   log::info("Resuming after update {}.", state_.position.updates);
-  if (state_.threads != threads_) {
+  if (state_.threads != threads) {
     log::info("The run had {} threads, so it will not equal an uninterrupted one exactly.", state_.threads);
   }
 }

@@ -19,8 +19,10 @@ using StopRequest = std::function<bool(int updates)>;
 // The training loop, for any Objective.
 class Trainer {
  public:
-  // Takes up the run's newest checkpoint, if it has one. Writes nothing yet.
-  Trainer(Objective& objective, const TrainingRecipe& recipe, const RunFolder& folder, int threads);
+  // Takes up the run's newest checkpoint, if it has one. Writes nothing yet. All ranks start from the first
+  // one's weights.
+  Trainer(Objective& objective, const TrainingRecipe& recipe, const RunFolder& folder, int threads,
+          const Ranks& ranks = one_rank);
 
   const TrainingState& state() const { return state_; }
   bool out_of_patience() const;
@@ -29,6 +31,9 @@ class Trainer {
   // Trains until done() or asked to stop. Either way it ends with a checkpoint.
   void run(Reporter& reporter, const StopRequest& should_stop);
 
+  // What the other ranks do meanwhile. They write nothing.
+  void assist(const StopRequest& should_stop);
+
  private:
   struct Step {
     double rate = 0;
@@ -36,6 +41,7 @@ class Trainer {
   };
 
   double spent() const;
+  bool goes_on(const StopRequest& should_stop) const;
   void announce() const;
   const Batch& next_batch();
   Step update();
@@ -50,7 +56,7 @@ class Trainer {
   Objective& objective_;
   const TrainingRecipe& recipe_;
   const RunFolder& folder_;
-  int threads_;
+  const Ranks& ranks_;
   Gradients gradients_;
   Optimizer optimizer_;
   Checkpoints checkpoints_;

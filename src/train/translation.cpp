@@ -1,10 +1,14 @@
 #include "train/translation.h"
 
+#include <algorithm>
+
 #include "base/error.h"
+#include "data/encoded.h"
 #include "metrics/metric.h"
 #include "train/dataset.h"
 #include "train/first_weights.h"
 #include "train/task.h"
+#include "train/translation_data.h"
 
 namespace tolk {
 namespace {
@@ -34,6 +38,11 @@ Score bleu_score(const Recipe& recipe, const Lines& translations, const Lines& r
   return score;
 }
 
+bool fits(std::span<const int> ids, const Vocabulary& vocabulary) {
+  const auto [least, most] = std::ranges::minmax(ids);
+  return least >= 0 && most < vocabulary.size();
+}
+
 ModelConfig config_of(const Recipe& recipe) {
   return {.source_language = recipe.data.read.languages.source,
           .target_language = recipe.data.read.languages.target,
@@ -46,38 +55,37 @@ ModelConfig config_of(const Recipe& recipe) {
 
 class TranslationTask : public Task {
  public:
-  explicit TranslationTask(const Recipe& recipe)
-      : recipe_(recipe), data_(read_dataset(recipe.data, recipe.training.evaluate_test)) {
-    log_repeats(data_.repeats, recipe.data.repeats);
-  }
+  explicit TranslationTask(const Recipe& recipe) : recipe_(recipe), data_(recipe) {}
 
-  DataHashes hashes() const override { return {content_hash(data_.train), content_hash(data_.valid)}; }
+  DataHashes hashes() const override { return data_.summary().hashes; }
 
-  Vocabularies vocabularies(const std::optional<Vocabulary>& source, int threads) const override {
-    if (!source) return learn_vocabularies(data_.train, recipe_.vocabulary, threads);
-    return {*source, learn_vocabulary(data_.train, &TextPair::target, recipe_.vocabulary.options, threads)};
+  Vocabularies vocabularies(const std::optional<Vocabulary>& source, int threads) override {
+    return data_.vocabularies(source, threads);
   }
 
   std::unique_ptr<Objective> take_objective(const Vocabularies& vocabularies, int threads) override {
-    return std::make_unique<TranslationObjective>(recipe_, vocabularies, std::exchange(data_.train, {}),
-                                                  std::exchange(data_.valid, {}), threads, data_.mixture);
+    auto objective = std::make_unique<TranslationObjective>(
+        recipe_, vocabularies, data_.take_ids(vocabularies, threads), data_.summary().valid, threads);
+    log_mixture(objective->mixture());
+    return objective;
   }
 
   std::vector<Score> test(const std::filesystem::path& model, const Architectures& architectures,
                           const std::filesystem::path& out, int threads) const override {
-    if (data_.test.empty()) return {};
+    const TextPairs& pairs = data_.summary().test;
+    if (pairs.empty()) return {};
     const StoredModel stored = load_model(model, architectures, Running{.threads = threads});
     const Lines translations = best_translations(
-        {*stored.model, stored.vocabularies, translator_options(stored.config, threads)}, data_.test);
-    write_test_files(out, data_.test, "translation.txt", translations);
-    const Lines references = side_of(data_.test, &TextPair::target);
+        {*stored.model, stored.vocabularies, translator_options(stored.config, threads)}, pairs);
+    write_test_files(out, pairs, "translation.txt", translations);
+    const Lines references = side_of(pairs, &TextPair::target);
     return {bleu_score(recipe_, translations, references),
             score_with(*make_chrf(), "chrf", translations, references)};
   }
 
  private:
   const Recipe& recipe_;
-  Dataset data_;
+  TranslationData data_;
 };
 
 }  // namespace
@@ -87,14 +95,11 @@ std::unique_ptr<Task> translation_task(const Recipe& recipe) {
 }
 
 TranslationObjective::TranslationObjective(const Recipe& recipe, Vocabularies vocabularies,
-                                           const TextPairs& train, TextPairs valid, int threads,
-                                           Mixture mixture)
+                                           EncodedCorpus train, TextPairs valid, int threads)
     : recipe_(recipe),
       threads_(threads),
       vocabularies_{vocabularies.source.with_prefix(recipe.data.prefix), std::move(vocabularies.target)},
-      train_(encode_clean_pairs(train, std::move(mixture), vocabularies_.source, vocabularies_.target,
-                                {recipe.data.max_length, recipe.data.max_length_ratio}, "data.train",
-                                threads)),
+      train_(std::move(train)),
       valid_(std::move(valid)),
       valid_tokens_(
           encode_pairs(valid_, vocabularies_.source, vocabularies_.target, threads).target.sentences.rows()),
@@ -109,7 +114,7 @@ TranslationObjective::TranslationObjective(const Recipe& recipe, Vocabularies vo
 }
 
 int TranslationObjective::cost(int example) const {
-  return train_.source.sentences.length(example) + train_.target.sentences.length(example);
+  return train_.sources().length(example) + train_.targets().length(example);
 }
 
 Loss TranslationObjective::loss(Context& ctx, std::span<const int> examples, float scale) const {
@@ -119,8 +124,10 @@ Loss TranslationObjective::loss(Context& ctx, std::span<const int> examples, flo
 }
 
 void TranslationObjective::add_example(Context& ctx, int example, PairBatch& batch) const {
-  std::span<const int> source = train_.source[example];
-  std::span<const int> target = train_.target[example];
+  auto [source, target] = train_[example];
+  if (!fits(source, vocabularies_.source) || !fits(target, vocabularies_.target))
+    throw Error(
+        "the cached ids of data.train are damaged. Delete their folder, which the log names, and resume.");
   if (both_directions_ && ctx.random().below(2, 0) == 1) std::swap(source, target);
   batch.add(source, target, vocabularies_.target.start_id());
 }

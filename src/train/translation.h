@@ -1,6 +1,6 @@
 #pragma once
 
-#include "data/encoded.h"
+#include "data/encoded_corpus.h"
 #include "recipe/recipe.h"
 #include "store/model_folder.h"
 #include "train/objective.h"
@@ -11,13 +11,13 @@ namespace tolk {
 // Learning to predict each piece of the target from the source and the pieces before it.
 class TranslationObjective : public Objective {
  public:
-  // The model starts with random weights. Of `train`, only the ids are kept.
-  TranslationObjective(const Recipe& recipe, Vocabularies vocabularies, const TextPairs& train,
-                       TextPairs valid, int threads, Mixture mixture = {});
+  // The model starts with random weights.
+  TranslationObjective(const Recipe& recipe, Vocabularies vocabularies, EncodedCorpus train, TextPairs valid,
+                       int threads);
 
   Parameters& parameters() override { return model_.parameters(); }
-  const Sentences& targets() const override { return train_.target.sentences; }
-  Mixture mixture() const override { return train_.mixture; }
+  const Sentences& targets() const override { return train_.targets(); }
+  Mixture mixture() const override { return weighted(train_.corpus_sizes(), recipe_.data.weights); }
   int cost(int example) const override;
   void set_progress(double spent) override { both_directions_ = spent < recipe_.training.both_directions; }
   Loss loss(Context& ctx, std::span<const int> examples, float scale) const override;
@@ -35,7 +35,7 @@ class TranslationObjective : public Objective {
   const Recipe& recipe_;
   int threads_;
   Vocabularies vocabularies_;
-  EncodedPairs train_;
+  EncodedCorpus train_;
   TextPairs valid_;
   int valid_tokens_;
   Model model_;

@@ -9,6 +9,7 @@
 
 #include "text/characters.h"
 #include "text/items.h"
+#include "text/sentences.h"
 #include "text/unicode.h"
 #include "translate/line_breaks.h"
 

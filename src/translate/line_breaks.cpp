@@ -1,11 +1,9 @@
 #include "translate/line_breaks.h"
 
 #include <unicode/uchar.h>
-#include <unicode/unistr.h>
 
 #include <algorithm>
 #include <cmath>
-#include <string>
 
 #include "text/characters.h"
 #include "text/items.h"
@@ -53,11 +51,6 @@ std::vector<LineBreak> choose_line_breaks(std::string_view text, std::span<const
     chosen.push_back(places[next++]);
   }
   return chosen;
-}
-
-bool is_unspaced(int code) {
-  std::string bytes;
-  return has_unspaced_character(icu::UnicodeString(code).toUTF8String(bytes));
 }
 
 }  // namespace tolk

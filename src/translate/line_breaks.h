@@ -17,7 +17,4 @@ struct LineBreak {
 // and tags. Fewer if the text has too few such places.
 std::vector<LineBreak> choose_line_breaks(std::string_view text, std::span<const double> shares);
 
-// Whether it is a character that stands without spaces around it.
-bool is_unspaced(int code);
-
 }  // namespace tolk

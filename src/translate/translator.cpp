@@ -235,7 +235,7 @@ void Translator::assemble(std::span<const Job> jobs, Translation& translation) c
 }
 
 std::vector<double> Translator::score(TextPairs pairs) {
-  for (TextPair& pair : pairs) pair = {to_nfc(trim(pair.source)), to_nfc(pair.target)};
+  for (TextPair& pair : pairs) pair = {sentence_form(pair.source), to_nfc(pair.target)};
   const EncodedPairs encoded =
       encode_pairs(pairs, vocabularies_.source, vocabularies_.target, options_.threads);
   Sentences sizes;

@@ -50,9 +50,8 @@ struct Translation {
   int parts = 1;                        // how many the model read; none if it is blank
   bool too_long = false;                // whether that meant cutting inside a sentence
   std::vector<std::string> unreadable;  // what the source's vocabulary has no pieces for
-  std::vector<std::string>
-      unplaced;               // items that the search could not write, and that were put in afterwards
-  bool untranslated = false;  // whether a part was left as it is, since nothing else kept its items
+  std::vector<std::string> unplaced;    // items that the search could not write, and were put in afterwards
+  bool untranslated = false;            // whether a part was left as it is, since nothing else kept its items
 
   // Of the best candidate, as the model read and wrote it.
   std::vector<ChosenToken> tokens;  // with the end mark of each part

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/error.h"
 #include "base/log.h"
 #include "text/unicode.h"
 
@@ -73,6 +74,21 @@ void Warnings::summarise() const {
         "{}: in all, {} translations were stopped by a length limit. --format jsonl marks each of them.",
         input_, stopped_);
   }
+}
+
+void check_scored_sources(const TextPairs& pairs, const std::string& file, const StoredModel& stored) {
+  const Vocabulary& vocabulary = stored.vocabularies.source;
+  Warnings warnings(file, {});
+  for (std::size_t index = 0; index < pairs.size(); ++index) {
+    const std::vector<int> ids = vocabulary.marked(vocabulary.encode(sentence_form(pairs[index].source)));
+    if (std::ssize(ids) > stored.model->max_source_tokens()) {
+      throw Error(
+          "{}, line {}: it has {} tokens, but the model's encoder has only {} positions. Split the pair",
+          file, index + 1, ids.size(), stored.model->max_source_tokens());
+    }
+    warnings.note_unreadable(unreadable_in(to_nfc(pairs[index].source), ids, vocabulary), index + 1);
+  }
+  warnings.summarise();
 }
 
 }  // namespace tolk

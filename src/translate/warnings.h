@@ -31,6 +31,10 @@ class Warnings {
   std::size_t untranslated_ = 0;
 };
 
+// A score is of a whole pair, so this refuses a source that the model cannot hold. It warns of unreadable
+// ones.
+void check_scored_sources(const TextPairs& pairs, const std::string& file, const StoredModel& stored);
+
 // A clause that tells of what unreadable_in() found.
 std::string describe_unreadable(const std::vector<std::string>& unreadable);
 

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "tensor/tokens.h"
 #include "text/vocabulary.h"
+#include "tolk/tokens.h"
 
 namespace tolk {
 

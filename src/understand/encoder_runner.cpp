@@ -7,8 +7,7 @@
 #include "base/error.h"
 #include "data/batches.h"
 #include "kernels/softmax.h"
-#include "ops/pooling.h"
-#include "ops/rearrange.h"
+#include "tolk/operators.h"
 
 namespace tolk {
 namespace {

@@ -1,4 +1,4 @@
-#include "base/section.h"
+#include "tolk/section.h"
 
 #include <gtest/gtest.h>
 

@@ -70,9 +70,12 @@ TEST(Workers, AllRunWhenOpenMpGrantsFewerThreads) {
   EXPECT_EQ(calls, std::vector<int>(5, 1));
 }
 
-TEST(Workers, LibrariesStayOnOneThread) {
-  EXPECT_EQ(threads_of_a_library(), 1);
+TEST(Workers, LibrariesStayOnOneThreadOnlyWhileTheyWork) {
+  const int usual = omp_get_max_threads();
+  omp_set_num_threads(3);
   for (const int count : {1, 2}) run_workers(count, [](int) { EXPECT_EQ(threads_of_a_library(), 1); });
+  EXPECT_EQ(threads_of_a_library(), 3);
+  omp_set_num_threads(usual);
 }
 
 TEST(Workers, FlushDenormalsOnlyWhileTheyWork) {

@@ -21,7 +21,7 @@ TEST(CommandLine, EveryListedCommandHasHelpWithAnExample) {
   EXPECT_TRUE(mentions(overview.out, {"\n  train ", "\n  translate ", "\n  evaluate "}));
   std::istringstream lines(overview.out);
   for (std::string line; std::getline(lines, line);) {
-    if (!line.starts_with("  ") || line[2] == ' ') continue;
+    if (!line.starts_with("  ") || line[2] == ' ' || line[2] == '-') continue;
     const std::string name = line.substr(2, line.find(' ', 2) - 2);
     const Outcome help = run_tolk({name, "--help"});
     EXPECT_EQ(help.status, 0);
@@ -34,7 +34,9 @@ TEST(CommandLine, EveryListedCommandHasHelpWithAnExample) {
 TEST(CommandLine, GivesItsVersion) {
   RunningTolk program({"--version"});
   EXPECT_TRUE(program.read_line().starts_with("tolk "));
-  EXPECT_EQ(program.finish().status, 0);
+  const Outcome rest = program.finish();
+  EXPECT_EQ(rest.status, 0);
+  EXPECT_TRUE(mentions(rest.out, {"instruction set: ", "oneDNN: ", "MPI: "}));
 }
 
 TEST(CommandLine, NeedsAKnownCommand) {

@@ -33,6 +33,7 @@ int open_to_write(const std::filesystem::path& path) {
 // `streams` become the program's standard input, output and error, and are closed here.
 pid_t spawn(std::vector<std::string> arguments, std::array<int, 3> streams, const Launch& launch = {}) {
   arguments.insert(arguments.begin(), TOLK_PROGRAM);
+  arguments.insert(arguments.begin(), launch.launcher.begin(), launch.launcher.end());
   std::vector<char*> words(arguments.size() + 1);
   for (std::size_t i = 0; i < arguments.size(); ++i) words[i] = arguments[i].data();
   // The loader takes the last LD_PRELOAD and getenv() the first of a name, so none may stand twice.
@@ -51,10 +52,10 @@ pid_t spawn(std::vector<std::string> arguments, std::array<int, 3> streams, cons
   for (int i = 0; i < 3; ++i) posix_spawn_file_actions_adddup2(&actions, streams[i], i);
   if (!launch.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, launch.folder.c_str());
   pid_t pid = 0;
-  const int error = posix_spawn(&pid, TOLK_PROGRAM, &actions, nullptr, words.data(), environment.data());
+  const int error = posix_spawn(&pid, words.front(), &actions, nullptr, words.data(), environment.data());
   posix_spawn_file_actions_destroy(&actions);
   for (const int stream : streams) close(stream);
-  if (error != 0) throw std::system_error(error, std::generic_category(), TOLK_PROGRAM);
+  if (error != 0) throw std::system_error(error, std::generic_category(), arguments.front());
   return pid;
 }
 
@@ -75,14 +76,14 @@ Outcome run_tolk(const std::vector<std::string>& arguments, const Launch& launch
   return {status, read_bytes(out), read_bytes(files / "err")};
 }
 
-RunningTolk::RunningTolk(const std::vector<std::string>& arguments) {
+RunningTolk::RunningTolk(const std::vector<std::string>& arguments, const Launch& launch) {
   std::array<int, 2> in{};
   std::array<int, 2> out{};
   checked(pipe2(in.data(), O_CLOEXEC), "pipe");
   checked(pipe2(out.data(), O_CLOEXEC), "pipe");
   input_ = in[1];
   output_ = out[0];
-  pid_ = spawn(arguments, {in[0], out[1], open_to_write(folder_ / "err")});
+  pid_ = spawn(arguments, {in[0], out[1], open_to_write(folder_ / "err")}, launch);
 }
 
 RunningTolk::~RunningTolk() {

@@ -22,6 +22,7 @@ struct Launch {
   std::filesystem::path folder;  // the working directory, if not the test's own
   std::filesystem::path output;  // where standard output goes in place of Outcome::out, such as /dev/full
   std::vector<std::string> environment;  // NAME=VALUE, which win over the test's own
+  std::vector<std::string> launcher;     // the words before the program's path, such as mpirun's
 };
 
 // Runs the program to its end: run_tolk({"translate", model}, {.input = "A dog.\n"}).
@@ -31,7 +32,7 @@ Outcome run_tolk(const std::vector<std::string>& arguments, const Launch& launch
 // so a program that hangs fails its test. The destructor kills a program that is still running.
 class RunningTolk {
  public:
-  explicit RunningTolk(const std::vector<std::string>& arguments);
+  explicit RunningTolk(const std::vector<std::string>& arguments, const Launch& launch = {});
   ~RunningTolk();
   RunningTolk(const RunningTolk&) = delete;
   RunningTolk& operator=(const RunningTolk&) = delete;
@@ -43,6 +44,7 @@ class RunningTolk {
   // Waits until the file holds `text`.
   static void await_file(const std::filesystem::path& path, std::string_view text);
 
+  pid_t pid() const { return pid_; }
   void send_signal(int signal) const;
 
   // Closes standard input and waits for the end. `out` is what read_line has not returned.

@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
@@ -8,6 +9,7 @@
 #include "base/sha256.h"
 #include "data/batches.h"
 #include "data/corpus.h"
+#include "data/encode_corpus.h"
 #include "data/encoded.h"
 #include "data/hold_out.h"
 #include "data/repeats.h"
@@ -17,13 +19,46 @@
 namespace tolk {
 namespace {
 
+PairSpool spool_of(const std::vector<TextPairs>& corpora) {
+  PairSpool spool;
+  for (const TextPairs& pairs : corpora) {
+    spool.start_corpus();
+    for (const TextPair& pair : pairs) spool.add(pair);
+  }
+  return spool;
+}
+
+std::string hash_of(const TextPairs& pairs) { return content_hash(PairSpool(pairs)); }
+
+TextPairs generated(const ReversalTask& task) {
+  return read_corpora(std::vector<Corpus>{task}, {}).in_memory();
+}
+
+// Enough of them to go through a file, and to be encoded in several blocks.
+TextPairs long_pairs() {
+  TextPairs pairs;
+  for (int i = 0; i < 5000; ++i) pairs.push_back({std::to_string(i), i % 3 == 0 ? "a" : std::string(i, ' ')});
+  return pairs;
+}
+
+TEST(Spool, GivesBackMoreThanItHoldsWithoutWhatWasErased) {
+  TextPairs pairs = long_pairs();
+  PairSpool spool =
+      spool_of({{}, {pairs.begin(), pairs.begin() + 100}, {}, {pairs.begin() + 100, pairs.end()}});
+  EXPECT_TRUE(spool.in_memory() == pairs);
+  const auto round = [](const TextPair& pair) { return pair.source.ends_with('0'); };
+  EXPECT_EQ(spool.erase_if(round), std::erase_if(pairs, round));
+  EXPECT_TRUE(spool.in_memory() == pairs);
+  EXPECT_EQ(spool.corpus_sizes(), (std::vector<std::size_t>{0, 90, 0, 4410}));
+}
+
 TEST(Corpora, AreReadInTurn) {
   const TemporaryFolder folder;
   const std::vector<Corpus> corpora = {
       ParallelFiles{{folder.write("a.en", "dog\n")}, {folder.write("a.de", "Hund\n")}},
       PairFile{{folder.write("b.txt", "Katze\tcat\n")}, {Columns{"2", "1"}}},
       ReversalTask{.count = 1, .min_length = 2, .max_length = 2, .symbols = 1}};
-  EXPECT_EQ(joined_corpora(read_corpora(corpora, {})),
+  EXPECT_EQ(read_corpora(corpora, {}).in_memory(),
             (TextPairs{{"dog", "Hund"}, {"cat", "Katze"}, {"a a", "a a"}}));
 }
 
@@ -32,22 +67,22 @@ TEST(Corpora, AreDownloadedOnlyWhenMissing) {
   const auto remote = folder.write("remote", "dog\tHund\n");
   const std::vector<Corpus> corpora = {
       PairFile{{folder / "data/a.tsv", "file://" + remote.string(), sha256("dog\tHund\n")}}};
-  EXPECT_EQ(read_corpora(corpora, {}).at(0), (TextPairs{{"dog", "Hund"}}));
+  EXPECT_EQ(read_corpora(corpora, {}).in_memory(), (TextPairs{{"dog", "Hund"}}));
   std::filesystem::remove(remote);
-  EXPECT_EQ(read_corpora(corpora, {}).at(0), (TextPairs{{"dog", "Hund"}}));
+  EXPECT_EQ(read_corpora(corpora, {}).in_memory(), (TextPairs{{"dog", "Hund"}}));
 }
 
 TEST(Corpora, HaveAHashThatSeesBordersAndOrder) {
-  EXPECT_EQ(content_hash({{"ab", "c"}}), sha256("2 1 abc"));
-  EXPECT_NE(content_hash({{"ab", "c"}}), content_hash({{"a", "bc"}}));
-  EXPECT_NE(content_hash({{"a", "b"}, {"c", "d"}}), content_hash({{"c", "d"}, {"a", "b"}}));
+  EXPECT_EQ(hash_of({{"ab", "c"}}), sha256("2 1 abc"));
+  EXPECT_NE(hash_of({{"ab", "c"}}), hash_of({{"a", "bc"}}));
+  EXPECT_NE(hash_of({{"a", "b"}, {"c", "d"}}), hash_of({{"c", "d"}, {"a", "b"}}));
 }
 
 TEST(Reversal, CoversEveryLengthAndSymbol) {
   const ReversalTask task{.count = 1000, .symbols = 3};
   std::set<std::size_t> lengths;
   std::set<char> characters;
-  for (const auto& [source, target] : generate_pairs(task)) {
+  for (const auto& [source, target] : generated(task)) {
     ASSERT_EQ(target, std::string(source.rbegin(), source.rend()));
     lengths.insert(std::ranges::count(source, ' ') + 1);
     characters.insert(source.begin(), source.end());
@@ -58,10 +93,10 @@ TEST(Reversal, CoversEveryLengthAndSymbol) {
 }
 
 TEST(Reversal, FollowsItsSeedAndRefusesNonsense) {
-  EXPECT_EQ(generate_pairs({.count = 5}), generate_pairs({.count = 5}));
-  EXPECT_NE(generate_pairs({.count = 5}), generate_pairs({.count = 5, .seed = 2}));
-  EXPECT_ERROR(generate_pairs({.min_length = 9, .max_length = 8}), "min_length is 9", "max_length is 8");
-  EXPECT_ERROR(generate_pairs({.symbols = 27}), "symbols is 27");
+  EXPECT_EQ(generated({.count = 5}), generated({.count = 5}));
+  EXPECT_NE(generated({.count = 5}), generated({.count = 5, .seed = 2}));
+  EXPECT_ERROR(generated({.min_length = 9, .max_length = 8}), "min_length is 9", "max_length is 8");
+  EXPECT_ERROR(generated({.symbols = 27}), "symbols is 27");
 }
 
 // 100 source sentences, each spelled in three ways, with a translation for each.
@@ -75,12 +110,12 @@ TextPairs thrice_translated() {
 }
 
 TEST(HoldOut, NeverPutsASourceSentenceInTwoSets) {
-  TextPairs train = thrice_translated();
-  const TextPairs test = hold_out({&train, 1}, 10, "data.test.hold_out");
-  const TextPairs valid = hold_out({&train, 1}, 20, "data.valid.hold_out");
+  PairSpool train(thrice_translated());
+  const TextPairs test = hold_out(train, 10, "data.test.hold_out");
+  const TextPairs valid = hold_out(train, 20, "data.valid.hold_out");
   std::vector<std::size_t> counts;
   std::set<int> all;
-  for (const TextPairs& part : {train, valid, test}) {
+  for (const TextPairs& part : {train.in_memory(), valid, test}) {
     std::set<int> sentences;
     for (const TextPair& pair : part) sentences.insert(std::stoi(pair.source));
     counts.insert(counts.end(), {part.size(), sentences.size()});
@@ -92,21 +127,23 @@ TEST(HoldOut, NeverPutsASourceSentenceInTwoSets) {
 
 TEST(HoldOut, DoesNotDependOnTheOrder) {
   TextPairs pairs = thrice_translated();
-  TextPairs shuffled = pairs;
-  Random().shuffle(shuffled);
-  EXPECT_EQ(hold_out({&pairs, 1}, 10, "key"), hold_out({&shuffled, 1}, 10, "key"));
+  PairSpool ordered(pairs);
+  Random().shuffle(pairs);
+  PairSpool shuffled(pairs);
+  EXPECT_EQ(hold_out(ordered, 10, "key"), hold_out(shuffled, 10, "key"));
 }
 
 TEST(HoldOut, TakesASourceSentenceOutOfEveryCorpus) {
-  TextPairs whole = thrice_translated();
-  std::vector<TextPairs> halves = {{whole.begin(), whole.begin() + 150}, {whole.begin() + 150, whole.end()}};
-  EXPECT_EQ(hold_out(halves, 10, "key"), hold_out({&whole, 1}, 10, "key"));
-  EXPECT_EQ(joined_corpora(halves), whole);
+  const TextPairs pairs = thrice_translated();
+  PairSpool whole(pairs);
+  PairSpool halves = spool_of({{pairs.begin(), pairs.begin() + 150}, {pairs.begin() + 150, pairs.end()}});
+  EXPECT_EQ(hold_out(halves, 10, "key"), hold_out(whole, 10, "key"));
+  EXPECT_EQ(halves.in_memory(), whole.in_memory());
 }
 
 TEST(HoldOut, LeavesSomethingToTrainOn) {
-  TextPairs pairs = {{"a", "1"}, {"a", "2"}, {"b", "3"}, {"c", ""}};
-  EXPECT_ERROR(hold_out({&pairs, 1}, 2, "data.valid.hold_out"), "data.valid.hold_out is 2", "only 2");
+  PairSpool pairs(TextPairs{{"a", "1"}, {"a", "2"}, {"b", "3"}, {"c", ""}});
+  EXPECT_ERROR(hold_out(pairs, 2, "data.valid.hold_out"), "data.valid.hold_out is 2", "only 2");
 }
 
 // One piece for the leading space, and one for each byte.
@@ -129,6 +166,22 @@ TEST(Encoding, KeepsEveryPairInOrderWithEndMarks) {
   }
 }
 
+TEST(Encoding, AMappedFileHasEveryBlockAndRefusesToBeCut) {
+  const Vocabulary vocabulary = byte_vocabulary();
+  const TemporaryFolder folder;
+  std::string bytes;
+  encode_corpus(PairSpool(long_pairs()), {vocabulary, vocabulary, {}, 2},
+                [&](std::string_view more) { bytes += more; });
+  const EncodedCorpus corpus(File(folder.write("ids", bytes), O_RDONLY));
+  ASSERT_EQ(corpus.corpus_sizes(), std::vector{1667});
+  for (int pair = 0; pair < 1667; ++pair) {
+    ASSERT_EQ(vocabulary.decode(corpus[pair].source), std::to_string(3 * pair));
+    ASSERT_EQ(vocabulary.decode(corpus[pair].target), "a");
+  }
+  for (const std::string& cut : {std::string(), bytes.substr(4), bytes.substr(0, bytes.size() - 4)})
+    EXPECT_ERROR(EncodedCorpus(File(folder.write("cut", cut), O_RDONLY)), "cut is damaged");
+}
+
 TEST(Cleaning, DropsBothSidesAndCountsEachReason) {
   const Vocabulary vocabulary = byte_vocabulary();
   TextPairs pairs = {{"", "a"}, {"a", " "}, {"\u00a0", "too long"}};
@@ -137,26 +190,28 @@ TEST(Cleaning, DropsBothSidesAndCountsEachReason) {
   Random().shuffle(pairs);
 
   testing::internal::CaptureStderr();
-  const EncodedPairs kept = encode_clean_pairs(pairs, {}, vocabulary, vocabulary, {4}, "data.train", 2);
+  const EncodedCorpus kept = encode_corpus(PairSpool(pairs), {vocabulary, vocabulary, {4}, 2});
   EXPECT_TRUE(mentions(testing::internal::GetCapturedStderr(),
                        {"57 of 100", "3 with an empty side", "40 longer than 4", "data.max_length"}));
-  EXPECT_EQ(kept.size(), 57);
-  EXPECT_EQ(kept.source.ids, kept.target.ids);
-  EXPECT_ERROR(encode_clean_pairs(pairs, {}, vocabulary, vocabulary, {3}, "data.train", 2), "data.train",
-               "97 longer", "data.max_length");
+  ASSERT_EQ(kept.targets().count(), 57);
+  for (int pair = 0; pair < 57; ++pair) EXPECT_EQ(kept[pair].source, kept[pair].target);
+  EXPECT_ERROR(encode_corpus(PairSpool(pairs), {vocabulary, vocabulary, {3}, 2}), "data.train", "97 longer",
+               "data.max_length");
 }
 
 TEST(Cleaning, JudgesTheLengthRatioWithoutThePrefixAndKeepsTheMixture) {
   const Vocabulary target = byte_vocabulary();
   const Vocabulary source = target.with_prefix("a long task:");
   // With the leading space and the end mark, a side has two pieces more than letters.
-  const TextPairs pairs = {{"a", "1234567"}, {"a", "12345678"}, {"", "a"}, {"12345678", "a"}, {"a", "a"}};
+  const PairSpool pairs =
+      spool_of({{{"a", "1234567"}, {"a", "12345678"}}, {{"", "a"}, {"12345678", "a"}}, {{"a", "a"}}});
   const auto clean = [&](std::optional<double> ratio, const std::vector<std::string>& logged) {
     testing::internal::CaptureStderr();
-    const EncodedPairs kept =
-        encode_clean_pairs(pairs, {{2, 3}, {2, 1}, {1, 1}}, source, target, {99, ratio}, "data.train", 1);
+    const EncodedCorpus kept = encode_corpus(pairs, {source, target, {99, ratio}});
+    Mixture mixture = weighted(kept.corpus_sizes(), std::vector{3.0, 1.0, 1.0});
+    log_mixture(mixture);
     EXPECT_TRUE(mentions(testing::internal::GetCapturedStderr(), logged));
-    return kept.mixture;
+    return mixture;
   };
   EXPECT_EQ(
       clean(3, {"kept 2 of 5", "2 with a length ratio above 3 (data.max_length_ratio)", "3 of an epoch's 4"}),
@@ -170,23 +225,25 @@ TEST(Cleaning, CountsRepeatsAndDropsOnlyWhatIsAsked) {
       {{"caf\u00e9", "Café"}, {"dog", "Hund"}, {"", "leer"}, {"cat", "Katze"}, {"bird", "Vogel"}},
       {{"cafe\u0301 ", "Café"}, {"dog", "Köter"}, {"", "leer"}, {" cat", "Kater"}}};
   const auto clean = [&](RepeatRules rules, const std::vector<std::string>& logged) {
-    std::vector<TextPairs> left = corpora;
+    PairSpool left = spool_of(corpora);
     testing::internal::CaptureStderr();
     log_repeats(clean_repeats(left, {{"cat", "Mieze"}, {"", ""}}, {{"bird", "Vogel"}}, rules), rules);
     EXPECT_TRUE(mentions(testing::internal::GetCapturedStderr(), logged));
-    return left;
+    return std::pair(left.in_memory(), left.corpus_sizes());
   };
   EXPECT_EQ(clean({}, {"warning: data.train: kept 3 pairs", "data.overlap", "kept 1 duplicates",
                        "data.duplicates"}),
-            corpora);
-  EXPECT_EQ(clean({.drop_duplicates = true, .drop_overlap = true},
-                  {"dropped 3 pairs", "2 have their source in data.valid and 1 in data.test",
-                   "dropped 1 duplicates"}),
-            (std::vector<TextPairs>{{{"caf\u00e9", "Café"}, {"dog", "Hund"}, {"", "leer"}},
-                                    {{"dog", "Köter"}, {"", "leer"}}}));
+            std::pair(spool_of(corpora).in_memory(), std::vector<std::size_t>{5, 4}));
+  EXPECT_EQ(
+      clean({.drop_duplicates = true, .drop_overlap = true},
+            {"dropped 3 pairs", "2 have their source in data.valid and 1 in data.test",
+             "dropped 1 duplicates"}),
+      std::pair(
+          TextPairs{{"caf\u00e9", "Café"}, {"dog", "Hund"}, {"", "leer"}, {"dog", "Köter"}, {"", "leer"}},
+          std::vector<std::size_t>{3, 2}));
 
-  TextPairs only = {{"cat", "Katze"}};
-  EXPECT_ERROR(clean_repeats({&only, 1}, {{"cat", "Mieze"}}, {}, {.drop_overlap = true}), "nothing is left",
+  PairSpool only(TextPairs{{"cat", "Katze"}});
+  EXPECT_ERROR(clean_repeats(only, {{"cat", "Mieze"}}, {}, {.drop_overlap = true}), "nothing is left",
                "data.overlap");
 }
 
@@ -198,11 +255,11 @@ TEST(PretrainedVocabulary, SeesComposedAccents) {
 TEST(PretrainedVocabulary, MarksSourcesAndWarnsOfWhatItLacks) {
   const Vocabulary bert(WordPieces{.pieces = {"[UNK]", "[CLS]", "[SEP]", "a"}}, "vocab.txt");
   testing::internal::CaptureStderr();
-  const EncodedPairs kept =
-      encode_clean_pairs({{"a", "a"}, {"a", "a 狗"}}, {}, bert, bert, {9}, "data.train", 1);
+  const EncodedCorpus kept =
+      encode_corpus(PairSpool(TextPairs{{"a", "a"}, {"a", "a 狗"}}), {bert, bert, {9}});
   EXPECT_TRUE(mentions(testing::internal::GetCapturedStderr(), {"1 of 2 targets", "'狗'"}));
-  EXPECT_EQ(kept.source.ids, std::vector({1, 3, 2, 1, 3, 2}));
-  EXPECT_EQ(kept.target.ids, std::vector({3, 2, 3, 0, 2}));
+  EXPECT_EQ(kept[1].source, std::vector({1, 3, 2}));
+  EXPECT_EQ(kept[1].target, std::vector({3, 0, 2}));
 }
 
 Sentences random_lengths(int count, int longest) {

@@ -139,5 +139,10 @@ TEST(Lines, PastTheLimitAreRefusedWithoutBeingRead) {
             max_record_bytes);
 }
 
+TEST(ByteOrderMarks, AreNeverPlainLetters) {
+  const TemporaryFolder folder;
+  EXPECT_EQ(read_lines(folder.write("text", "+/v8 a+b\n")).at(0), "+/v8 a+b");
+}
+
 }  // namespace
 }  // namespace tolk

@@ -8,8 +8,7 @@ FUZZ_TARGET(subtitles, bytes) {
   const std::string name = bytes.starts_with("WEBVTT") ? "input.vtt" : "input.srt";
   const std::string same = fuzz_translation(name, bytes, false);
   // Other encodings can have several spellings of one text.
-  if (is_valid_utf8(bytes) && !bytes.starts_with("+/v"))
-    fuzz_check(same == bytes, "untranslated subtitles are unchanged");
+  if (is_valid_utf8(bytes)) fuzz_check(same == bytes, "untranslated subtitles are unchanged");
   check_translation_is_read(name, bytes);
 }
 

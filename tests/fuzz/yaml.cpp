@@ -1,7 +1,7 @@
 #include "base/yaml.h"
 
-#include "base/section.h"
 #include "fuzz/fuzz.h"
+#include "tolk/section.h"
 
 namespace tolk {
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "base/threads.h"
 #include "kernels/matmul.h"
 #include "support/matrices.h"
 #include "tensor/worker.h"
@@ -33,7 +34,9 @@ TEST(Signals, OneThatComesDuringAProductIsHandledOnTheThreadsOwnStack) {
   const auto before = std::signal(SIGALRM, note_where_the_handler_runs);
   const itimerval often = {.it_interval = {.tv_usec = 500}, .it_value = {.tv_usec = 500}};
   ASSERT_EQ(setitimer(ITIMER_REAL, &often, nullptr), 0);
-  while (handled < 200 && handled_off_the_stack == 0) kernel::add_transposed_matmul(dw, x, x);
+  run_workers(1, [&](int /*worker*/) {
+    while (handled < 200 && handled_off_the_stack == 0) kernel::add_transposed_matmul(dw, x, x);
+  });
   const itimerval never = {};
   setitimer(ITIMER_REAL, &never, nullptr);
   std::signal(SIGALRM, before);

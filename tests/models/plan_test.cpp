@@ -44,5 +44,13 @@ TEST(ModelPlan, APairingThatCannotWorkIsRefusedWithTheKeysToChange) {
                "vocabulary.shared");
 }
 
+TEST(Weights, NeedOneNameEach) {
+  Parameters parameters;
+  const Builder builder(parameters);
+  builder.affine("mix", 2, 2);
+  EXPECT_ERROR(builder.affine("mix", 2, 2), "mix.weight", "twice");
+  EXPECT_ERROR(builder.values("mix.wieght"), "mix.wieght");
+}
+
 }  // namespace
 }  // namespace tolk

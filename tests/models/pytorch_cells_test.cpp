@@ -3,6 +3,7 @@
 
 #include "kernels/elementwise.h"
 #include "models/rnn/stack.h"
+#include "nn/parameters.h"
 #include "store/safetensors.h"
 #include "support/files.h"
 #include "support/matrices.h"

@@ -1,13 +1,9 @@
 #include <numbers>
 #include <numeric>
 
-#include "ops/arithmetic.h"
-#include "ops/dropout.h"
-#include "ops/embedding.h"
 #include "ops/loss.h"
 #include "ops/operators.h"
-#include "ops/pooling.h"
-#include "ops/rearrange.h"
+#include "tolk/operators.h"
 
 namespace tolk {
 namespace {

@@ -3,11 +3,11 @@
 #include <functional>
 #include <string>
 
-#include "nn/builder.h"
 #include "support/finite_differences.h"
 #include "support/instruction_sets.h"
 #include "support/matrices.h"
-#include "tensor/tokens.h"
+#include "tolk/builder.h"
+#include "tolk/tokens.h"
 
 namespace tolk {
 

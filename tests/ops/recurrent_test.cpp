@@ -1,7 +1,7 @@
 #include "ops/recurrent.h"
 
 #include "ops/operators.h"
-#include "ops/rearrange.h"
+#include "tolk/operators.h"
 
 namespace tolk {
 namespace {

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "text/unicode.h"
+
 namespace tolk {
 namespace {
 

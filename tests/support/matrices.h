@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "base/random.h"
-#include "tensor/matrix.h"
+#include "tolk/tensor.h"
 
 namespace tolk {
 

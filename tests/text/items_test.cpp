@@ -59,6 +59,17 @@ TEST(Items, AnAddressLeavesTheSentenceItsPunctuation) {
   EXPECT_EQ(item_texts("<https://a.example>, <a@b.example>"), (Texts{"https://a.example", "a@b.example"}));
 }
 
+TEST(Items, AddressesInBracketsTakeLinearTime) {
+  constexpr std::size_t count = 20'000;
+  std::string line;
+  for (std::size_t index = 0; index < count; ++index) line += "(www.a.example)";
+  EXPECT_EQ(item_texts(line), Texts(count, "www.a.example"));
+
+  std::string query = "https://a.example/?";
+  for (int index = 0; index < 30; ++index) query += "a[0]=1&";
+  EXPECT_EQ(item_texts(query), Texts{query});
+}
+
 TEST(Items, AnEmojiStaysWhole) {
   expect_each_is_one_item({"🐕", "👩‍👩‍👧", "👍🏽", "❤️", "🇩🇪", "1️⃣", "#️⃣",
                            "🏳️‍🌈", "<br/>", "{\\an8}", "&nbsp;"},

@@ -167,6 +167,17 @@ TEST_P(Vocabularies, DecodeAnyIdsToValidText) {
   EXPECT_EQ(vocabulary.decode(half_an_emoji), "dog");
 }
 
+TEST_P(Vocabularies, TakeNoImportedMarkForAByte) {
+  const ImportedPieces pieces = {.model = learn(random_texts(300, 1), 400).bytes(),
+                                 .pieces = {"<pad>", "</s>", "<unk>", "<0x41>", "<0x42>"},
+                                 .end_id = 1,
+                                 .unknown_id = 2,
+                                 .special_ids = {3}};
+  const Vocabulary vocabulary(pieces, "imported");
+  EXPECT_EQ(vocabulary.byte(3), std::nullopt);
+  EXPECT_EQ(vocabulary.byte(4), 'B');
+}
+
 TEST_P(Vocabularies, TellSearchWhatEachPieceIs) {
   const Vocabulary vocabulary = learn(random_texts(300, 1), 400);
   std::vector<std::string> banned;

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "base/section.h"
 #include "formats/lines.h"
+#include "tolk/section.h"
 
 namespace tolk {
 

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "nn/builder.h"
 #include "support/matrices.h"
+#include "tolk/builder.h"
 #include "train/optimizer.h"
 
 namespace tolk {

@@ -13,6 +13,7 @@
 #include "train/dataset.h"
 #include "train/gradients.h"
 #include "train/translation.h"
+#include "train/translation_data.h"
 
 namespace tolk {
 namespace {
@@ -37,6 +38,11 @@ std::map<fs::path, std::string> files_in(const fs::path& folder) {
     if (entry.is_regular_file()) files[entry.path().lexically_relative(folder)] = read_bytes(entry.path());
   }
   return files;
+}
+
+TranslationObjective objective_for(const Recipe& recipe, const PairSpool& pairs) {
+  const Vocabularies vocabularies = learn_vocabularies(pairs, recipe.vocabulary, 1);
+  return {recipe, vocabularies, encode_corpus(pairs, corpus_encoding(recipe, vocabularies, 1)), {}, 1};
 }
 
 class Runs : public testing::Test {
@@ -98,9 +104,7 @@ class Runs : public testing::Test {
 
 TEST_F(Runs, SlicesAndMicroBatchesAddUpToOneBigBatch) {
   const Recipe no_dropout = recipe({"model.dropout=0"});
-  const Dataset data = read_dataset(no_dropout.data, false);
-  TranslationObjective objective(no_dropout, learn_vocabularies(data.train, no_dropout.vocabulary, 1),
-                                 data.train, {}, 1);
+  TranslationObjective objective = objective_for(no_dropout, read_dataset(no_dropout.data, false).train);
   objective.parameters().pack(Parameters::Use::training);
   Batch batch(40);
   std::iota(batch.begin(), batch.end(), 0);
@@ -234,7 +238,7 @@ TEST_F(Runs, BothDirectionsResumeExactly) { expect_exact_resuming_with("both_dir
 TEST_F(Runs, BothDirectionsTurnHalfOfThePairsRoundUntilTheirShareIsSpent) {
   const Recipe settings = recipe({"model.dropout=0", "training.both_directions=0.3"});
   const TextPairs pairs = {{"a b c", "d"}, {"d", "a b c"}};
-  TranslationObjective objective(settings, learn_vocabularies(pairs, settings.vocabulary, 1), pairs, {}, 1);
+  TranslationObjective objective = objective_for(settings, PairSpool(pairs));
   objective.parameters().pack(Parameters::Use::training);
   Gradients gradients(objective, 100, 1);
   const auto losses_at = [&](double spent, int example) {
@@ -267,7 +271,7 @@ TEST_F(Runs, TheTestSetCanStayUnseen) {
   EXPECT_EQ(with.test.size(), 7);
   EXPECT_GE(with.valid.size(), 50);
   EXPECT_TRUE(without.test.empty());
-  EXPECT_TRUE(without.train == with.train);
+  EXPECT_TRUE(without.train.in_memory() == with.train.in_memory());
 
   run({"data.test.file=missing.tsv", "training.evaluate_test=false", "training.updates=2"});
   EXPECT_TRUE(logged(out, "test", "bleu").empty());
@@ -286,7 +290,7 @@ TEST_F(Runs, MixAndCleanTheirCorpora) {
                       "training.evaluate_test=false",
                       "training.epochs=1",
                       "training.batch_tokens=1"};
-  EXPECT_TRUE(read_dataset(recipe(keys).data, false).train ==
+  EXPECT_TRUE(read_dataset(recipe(keys).data, false).train.in_memory() ==
               (TextPairs{{"a", "b"}, {"e", "f"}, {"g", "h"}}));
   EXPECT_EQ(run(keys).updates, 3 + 3 + 1);
 

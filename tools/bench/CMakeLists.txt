@@ -1,6 +1,6 @@
 find_package(benchmark REQUIRED)
 
-add_executable(bench_layers products.cpp recurrent.cpp)
+add_executable(bench_layers layers.cpp products.cpp recurrent.cpp)
 target_link_libraries(bench_layers PRIVATE tolk_models benchmark::benchmark)
 
 add_executable(bench_limits limits.cpp)

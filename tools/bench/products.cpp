@@ -2,7 +2,6 @@
 #include <benchmark/benchmark.h>
 #include <oneapi/dnnl/dnnl.h>
 
-#include "base/threads.h"
 #include "kernels/elementwise.h"
 #include "kernels/packed_matmul.h"
 #include "tensor/worker.h"
@@ -54,9 +53,3 @@ BENCHMARK(product_onednn)->Apply(recipe_shapes);
 
 }  // namespace
 }  // namespace tolk
-
-int main(int argc, char** argv) {
-  benchmark::Initialize(&argc, argv);
-  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
-  tolk::run_workers(1, [](int /*worker*/) { benchmark::RunSpecifiedBenchmarks(); });
-}

@@ -9,6 +9,7 @@
 
 #include "kernels/elementwise.h"
 #include "models/rnn/stack.h"
+#include "nn/parameters.h"
 
 namespace tolk {
 namespace {

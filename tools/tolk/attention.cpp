@@ -61,8 +61,7 @@ void run_attention(const Arguments& arguments) {
   if (view.weight_count() > format.most_weights) {
     throw Error(
         "all maps of this text hold {} weights, too many for one {} file. Draw fewer with --kind, --layer, "
-        "--head "
-        "or --mean",
+        "--head or --mean",
         view.weight_count(), format.extension);
   }
   const std::string drawing = format.render(view);
@@ -80,10 +79,8 @@ Command attention_command() {
       .usage = "MODEL TEXT [-o FILE.html|.svg|.json] [OPTIONS]",
       .description =
           "MODEL is a translation model or a BERT, for which a tab in TEXT parts a pair. A file gets every "
-          "chosen "
-          "head, and the terminal gets their mean. For a model without attention, it shows how much each "
-          "word "
-          "moves the context vector.",
+          "chosen head, and the terminal gets their mean. For a model without attention, it shows how much "
+          "each word moves the context vector.",
       .example = "tolk attention runs/transformer \"The dog sleeps because it is tired.\" -o it.html",
       .positionals = {.name = "MODEL", .max = 2},
       .options =

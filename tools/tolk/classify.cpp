@@ -14,8 +14,7 @@ EncoderInput sentence_pair_input(const Vocabulary& vocabulary, std::string_view 
   if (!input.is_pair()) {
     throw Error(
         "this is one text, but the model has no labels and can only tell whether one sentence follows "
-        "another. "
-        "Put a tab between two sentences, or teach it labels with `task: classify`");
+        "another. Put a tab between two sentences, or teach it labels with `task: classify`");
   }
   return input;
 }
@@ -70,9 +69,8 @@ Command classify_command() {
       .usage = "MODEL [OPTIONS]",
       .description =
           "Prints the likeliest label, a tab and its probability. In the input, a tab parts the two texts of "
-          "a "
-          "pair. A pretrained BERT without labels gives the probability that the second sentence follows the "
-          "first.",
+          "a pair. A pretrained BERT without labels gives the probability that the second sentence follows "
+          "the first.",
       .example = "tolk classify runs/banking77 -i questions.txt --top 3",
       .positionals = {.name = "MODEL"},
       .options =

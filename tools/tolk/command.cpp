@@ -63,12 +63,6 @@ void check_positionals(const Positionals& wanted, const std::vector<std::string>
   if (std::ssize(words) > wanted.max) throw UsageError("unexpected argument '{}'", words[wanted.max]);
 }
 
-std::string range_in_words(Range range) {
-  if (std::isinf(range.min)) return std::isinf(range.max) ? "" : fmt::format(" of at most {}", range.max);
-  if (std::isinf(range.max)) return fmt::format(" of at least {}", range.min);
-  return fmt::format(" from {} to {}", range.min, range.max);
-}
-
 template <class Number>
 std::optional<Number> option_number(const Arguments& arguments, std::string_view name, Range range,
                                     std::string_view kind) {
@@ -79,7 +73,7 @@ std::optional<Number> option_number(const Arguments& arguments, std::string_view
   const auto [stop, error] = std::from_chars(text->data(), end, value);
   if (error != std::errc() || stop != end || !std::isfinite(value) || value < range.min ||
       value > range.max) {
-    throw UsageError("--{} must be {}{}, not '{}'", name, kind, range_in_words(range), *text);
+    throw UsageError("--{} must be {}{}, not '{}'", name, kind, range.in_words(), *text);
   }
   return value;
 }

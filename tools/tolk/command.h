@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/section.h"
+#include "tolk/section.h"
 
 namespace tolk {
 

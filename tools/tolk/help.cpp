@@ -4,6 +4,10 @@
 
 #include <sstream>
 
+#include "kernels/platform.h"
+#include "mpi_job.h"
+#include "tolk/tolk.h"
+
 namespace tolk {
 namespace {
 
@@ -32,24 +36,50 @@ std::string wrapped(std::string_view text, std::size_t indent = 0, std::string_v
 std::string option_help(const Option& option) {
   std::string label = option.letter == 0 ? "      " : fmt::format("  -{}, ", option.letter);
   label += fmt::format("--{}", option.name);
-  if (!option.choices.empty()) {
-    label += fmt::format(" {}", fmt::join(option.choices, "|"));
-  } else if (option.takes_value()) {
-    label += fmt::format(" {}", option.value);
-  }
-  return wrapped(fmt::format("{}{}", option.help, option.repeated ? " May be repeated." : ""), 27, label);
+  if (option.takes_value()) label += ' ' + value_text(option);
+  return wrapped(help_text(option), 27, label);
 }
+
+Option help_option() { return {.name = "help", .letter = 'h', .help = "Show how it is used."}; }
 
 }  // namespace
 
+std::vector<Option> program_options() {
+  return {{.name = "version", .help = "Name the version, its libraries and the instruction set in use."},
+          {.name = "manual", .help = "Print the manual page, in roff."},
+          {.name = "completion", .help = "Print the script that completes commands in bash."},
+          help_option()};
+}
+
+std::vector<Option> options_with_help(const Command& command) {
+  std::vector<Option> options = command.options;
+  options.push_back(help_option());
+  return options;
+}
+
+std::string value_text(const Option& option) {
+  return option.choices.empty() ? std::string(option.value)
+                                : fmt::format("{}", fmt::join(option.choices, "|"));
+}
+
+std::string help_text(const Option& option) {
+  return fmt::format("{}{}", option.help, option.repeated ? " May be repeated." : "");
+}
+
+std::string version_text() {
+  const kernel::Platform platform = kernel::platform();
+  return fmt::format("tolk {}\ninstruction set: {}\noneDNN: {}, using {}\nMPI: {}\n", version(),
+                     platform.instruction_set, platform.onednn_version, platform.onednn_instruction_set,
+                     mpi_version());
+}
+
 std::string program_help(const std::vector<Command>& commands) {
-  std::string text =
-      "tolk trains, runs and compares sequence-to-sequence models on ordinary CPUs.\n\n"
-      "Usage: tolk COMMAND [OPTIONS]\n\n"
-      "Commands:\n";
+  std::string text = fmt::format("tolk {}.\n\nUsage: tolk COMMAND [OPTIONS]\n\nCommands:\n", program_summary);
   for (const Command& command : commands)
     text += wrapped(command.summary, 14, fmt::format("  {}", command.name));
-  return text + "\n'tolk COMMAND --help' explains a command, and 'tolk --version' gives the version.\n";
+  text += "\nIn place of a command:\n";
+  for (const Option& option : program_options()) text += option_help(option);
+  return text + "\n'tolk COMMAND --help' explains a command.\n";
 }
 
 std::string command_help(const Command& command) {
@@ -57,8 +87,7 @@ std::string command_help(const Command& command) {
   text += fmt::format("\nUsage: tolk {} {}\n", command.name, command.usage);
   if (!command.description.empty()) text += '\n' + wrapped(command.description);
   text += "\nOptions:\n";
-  for (const Option& option : command.options) text += option_help(option);
-  text += option_help({.name = "help", .letter = 'h', .help = "Show this text."});
+  for (const Option& option : options_with_help(command)) text += option_help(option);
   return text + fmt::format("\nExample:\n  {}\n", command.example);
 }
 

@@ -9,7 +9,9 @@
 #include "base/log.h"
 #include "base/suggest.h"
 #include "command.h"
+#include "completion.h"
 #include "help.h"
+#include "manual.h"
 
 namespace tolk {
 namespace {
@@ -51,9 +53,14 @@ void run_command(const Command& command, const std::vector<std::string>& words) 
 void run_program(const std::vector<std::string>& words) {
   if (words.empty()) throw UsageError("a command is missing\n\n{}", program_help(all_commands()));
   if (words[0] == "--version") {
-    fmt::print("tolk {}\n", TOLK_VERSION);
+    fmt::print("{}", version_text());
+  } else if (words[0] == "--manual") {
+    fmt::print("{}", manual_page(all_commands()));
+  } else if (words[0] == "--completion") {
+    fmt::print("{}", bash_completion(all_commands()));
   } else if (asks_for_help(words[0]) || words[0] == "help") {
-    fmt::print("{}", words.size() > 1 ? command_help(find_command(words[1])) : program_help(all_commands()));
+    fmt::print("{}", words.size() > 1 && !asks_for_help(words[1]) ? command_help(find_command(words[1]))
+                                                                  : program_help(all_commands()));
   } else {
     run_command(find_command(words[0]), {words.begin() + 1, words.end()});
   }

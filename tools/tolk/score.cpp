@@ -8,28 +8,11 @@
 #include "precision.h"
 #include "prefix.h"
 #include "read_options.h"
-#include "text/unicode.h"
 #include "translate/translator.h"
 #include "translate/warnings.h"
 
 namespace tolk {
 namespace {
-
-// A score is of a whole pair, so a source that the model cannot hold is refused before anything is printed.
-void check_sources(const TextPairs& pairs, const std::string& file, const StoredModel& stored) {
-  const Vocabulary& vocabulary = stored.vocabularies.source;
-  Warnings warnings(file, {});
-  for (std::size_t index = 0; index < pairs.size(); ++index) {
-    const std::vector<int> ids = vocabulary.marked(vocabulary.encode(sentence_form(pairs[index].source)));
-    if (std::ssize(ids) > stored.model->max_source_tokens()) {
-      throw Error(
-          "{}, line {}: it has {} tokens, but the model's encoder has only {} positions. Split the pair",
-          file, index + 1, ids.size(), stored.model->max_source_tokens());
-    }
-    warnings.note_unreadable(unreadable_in(to_nfc(pairs[index].source), ids, vocabulary), index + 1);
-  }
-  warnings.summarise();
-}
 
 // One with both sides, or the source's and the target's.
 std::vector<std::string> files_to_score(const Arguments& arguments) {
@@ -58,7 +41,7 @@ void run_score(const Arguments& arguments) {
       files.size() == 1 ? read_pair_file(files[0], reading) : read_parallel(files[0], files[1], reading);
   // The pairs of one file are numbered as `tolk data` prints them.
   const std::string name = files[0] == "-" ? "standard input" : files[0];
-  check_sources(pairs, files.size() == 1 ? "the pairs of " + name : name, stored);
+  check_scored_sources(pairs, files.size() == 1 ? "the pairs of " + name : name, stored);
 
   Translator translator(*stored.model, stored.vocabularies, options);
   Progress progress("Scoring");
@@ -80,8 +63,7 @@ Command score_command() {
       .usage = "MODEL (--source FILE --target FILE | PAIRS) [OPTIONS]",
       .description =
           "MODEL is a model folder or a run, and PAIRS a file that `tolk data` reads. Each pair gets one "
-          "number: "
-          "the sum, in nats, over the target's pieces and its end mark.",
+          "number: the sum, in nats, over the target's pieces and its end mark.",
       .example = "tolk score runs/transformer --source news.en --target news.de",
       .positionals = {.name = "MODEL", .max = 2},
       .options = with_read_options({

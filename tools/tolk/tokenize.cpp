@@ -3,6 +3,7 @@
 #include "line_stream.h"
 #include "models/architectures.h"
 #include "store/model_folder.h"
+#include "text/unicode.h"
 
 namespace tolk {
 namespace {
@@ -20,7 +21,7 @@ Vocabulary chosen_vocabulary(const std::string& model, bool target) {
 }
 
 std::vector<int> marked_ids(const Vocabulary& vocabulary, const std::string& line, bool target) {
-  std::vector<int> ids = vocabulary.encode(line);
+  std::vector<int> ids = vocabulary.encode(to_nfc(line));
   if (!target) return vocabulary.marked(ids);
   ids.push_back(vocabulary.end_id());
   return ids;

@@ -1,8 +1,10 @@
 #include "train/train.h"
 
 #include "base/error.h"
+#include "base/log.h"
 #include "command.h"
 #include "models/architectures.h"
+#include "mpi_job.h"
 #include "stop_signal.h"
 
 namespace tolk {
@@ -16,11 +18,24 @@ std::string default_run_folder(const std::filesystem::path& recipe) {
 
 void run_train(const Arguments& arguments) {
   const std::string& file = arguments.positionals().front();
-  const TrainOptions options{.threads = arguments.threads(), .should_stop = stop_signal_came};
+  const std::optional<int> threads =
+      arguments.flag("threads") ? std::optional(arguments.threads()) : std::nullopt;
   const Recipe recipe = load_recipe(file, arguments.texts("set"), architectures());
   const std::string folder = arguments.text("out").value_or(default_run_folder(file));
-  const TrainResult result = train(recipe, architectures(), folder, options);
-  if (result.status == TrainResult::Status::stopped) {
+
+  MpiJob job = join_mpi_job();
+  if (job.ranks->count() > 1 && threads > job.cores) {
+    log::warn(
+        "each rank has {} threads, but cores for only {}, which is slow. Give mpirun --bind-to none, or "
+        "start fewer ranks or threads.",
+        *threads, job.cores);
+  }
+  const TrainResult result = train(
+      recipe, architectures(), folder,
+      {.threads = threads.value_or(job.cores), .should_stop = stop_signal_came, .ranks = job.ranks.get()});
+  const bool reports = job.ranks->is_first();
+  job.ranks.reset();
+  if (reports && result.status == TrainResult::Status::stopped) {
     throw Error(
         "stopped by a signal after update {}, with a checkpoint in {}. Run the same command again to go on.",
         result.updates, folder);
@@ -35,7 +50,8 @@ Command train_command() {
           .usage = "RECIPE [OPTIONS]",
           .description =
               "The same command again resumes the run, and a larger budget extends it. Ctrl-C finishes the "
-              "update and writes a checkpoint. docs/recipes.md lists every key.",
+              "update and writes a checkpoint. Under mpirun, all ranks train one model. docs/recipes.md "
+              "lists every key.",
           .example = "tolk train recipes/multi30k/transformer.yaml --set training.minutes=5",
           .positionals = {.name = "RECIPE"},
           .options = {{.name = "out",

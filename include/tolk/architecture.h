@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "base/section.h"
-#include "nn/builder.h"
-#include "ops/context.h"
-#include "tensor/tokens.h"
+#include "tolk/builder.h"
+#include "tolk/operators.h"
+#include "tolk/section.h"
+#include "tolk/tokens.h"
 
 namespace tolk {
 
@@ -31,8 +31,8 @@ class Encoder {
 };
 
 // A decoder part-way through some hypotheses. It starts with an empty one for each source sentence.
-// Outside training, what advance() and select() keep is in memory of its own, so the caller may rewind
-// the arena to where it stood after Decoder::start().
+// Outside training, what advance() and select() keep is in memory of its own, since only the
+// tensors made in Decoder::start() outlast a step of the search.
 class DecoderState {
  public:
   virtual ~DecoderState() = default;
@@ -84,5 +84,9 @@ struct Architecture {
 
 // The first is the default.
 using Architectures = std::vector<Architecture>;
+
+// Adds one to those that tolk/tolk.h trains and loads. Any thread may call it. A name that is taken is an
+// error.
+void register_architecture(Architecture architecture);
 
 }  // namespace tolk

@@ -43,8 +43,8 @@ class Sentences {
 struct Tokens {
   std::vector<int> ids;
   Sentences sentences;
-  std::vector<int>
-      segments;  // 1 for each id in the second text of a pair, else 0; zeros at the end may be left out
+  // 1 for each id in the second text of a pair, else 0. Zeros at the end may be left out.
+  std::vector<int> segments;
 
   void add(std::span<const int> sentence) {
     ids.insert(ids.end(), sentence.begin(), sentence.end());

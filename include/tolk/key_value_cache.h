@@ -3,8 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "ops/attention.h"
-#include "tensor/buffer.h"
+#include "tolk/operators.h"
 
 namespace tolk {
 
@@ -13,7 +12,7 @@ namespace tolk {
 // beam's branches die, and new tokens take their rows.
 class KeyValueCache {
  public:
-  KeyValueCache(Worker& worker, int layers, int hypotheses);
+  KeyValueCache(Context& ctx, int layers, int hypotheses);
   ~KeyValueCache();
   KeyValueCache(const KeyValueCache&) = delete;
   KeyValueCache& operator=(const KeyValueCache&) = delete;
@@ -23,8 +22,7 @@ class KeyValueCache {
     Visible visible;  // each token sees itself and what came before it: the causal mask
   };
 
-  // Gives each hypothesis rows for its sentence of `tokens`. append() must then fill them, in each
-  // layer.
+  // Gives each hypothesis rows for its sentence of `tokens`. append() must then fill them, in each layer.
   NewTokens extend(Context& ctx, const Sentences& tokens);
 
   // Returns all of the layer's rows.
@@ -33,8 +31,10 @@ class KeyValueCache {
   void select(std::span<const int> parents);
 
  private:
-  Worker& worker_;
-  std::vector<Buffer> layers_;
+  struct Layer;
+
+  Context& ctx_;
+  std::vector<Layer> layers_;
   std::vector<std::vector<int>> histories_;
   std::vector<std::vector<int>> spare_histories_;
   int rows_ = 0;

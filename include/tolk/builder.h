@@ -1,14 +1,26 @@
 #pragma once
 
+#include <functional>
+#include <limits>
 #include <string>
 #include <string_view>
 #include <utility>
 
-#include "nn/parameters.h"
-#include "ops/linear.h"
-#include "ops/norm.h"
+#include "tolk/operators.h"
 
 namespace tolk {
+
+class Parameters;  // all that a model learns
+
+// How a weight starts: mean + deviation · N(0, 1).
+struct Init {
+  float mean = 0;
+  float deviation = 0;
+
+  // The mean holds for these columns only, and is 0 elsewhere.
+  int first_col = 0;
+  int end_col = std::numeric_limits<int>::max();
+};
 
 // Declares weights under a dotted name: (builder / "layer" / 2).affine("up", ...) is "layer.2.up.weight".
 class Builder {
@@ -31,12 +43,11 @@ class Builder {
   // One that is not centred is an RMS norm.
   Norm norm(std::string_view part, int dim, float epsilon, bool centred = true) const;
 
-  void after_initialising(std::function<void()> adjust) const {
-    parameters_.after_initialising(std::move(adjust));
-  }
+  // For first values that no Init describes.
+  void after_initialising(std::function<void()> adjust) const;
 
   // Of a weight that was declared, once the parameters are allocated.
-  Matrix values(std::string_view part) const { return parameters_.find(name(part))->values; }
+  Matrix values(std::string_view part) const;
 
  private:
   std::string name(std::string_view part) const { return prefix_ + std::string(part); }

@@ -15,6 +15,9 @@ namespace tolk {
 struct Range {
   double min = -std::numeric_limits<double>::infinity();
   double max = std::numeric_limits<double>::infinity();
+
+  // What follows "a number" in a message, such as " from 1 to 8". Empty if any number will do.
+  std::string in_words() const;
 };
 
 // A YAML mapping, read strictly. Each getter takes a key and its default, and refuses a bad value with

@@ -2,18 +2,27 @@
 
 #include <array>
 #include <cstddef>
-
-#include "tensor/matrix.h"
+#include <span>
 
 namespace tolk {
 
-// The gradient of one allocation. It has memory only while the backward pass needs it.
-struct Gradient {
-  const float* values = nullptr;  // the start of the allocation that it belongs to
-  std::size_t size = 0;
+// A view of row-major floats. It owns nothing and is cheap to copy.
+struct Matrix {
   float* data = nullptr;
-  std::size_t capacity = 0;
+  int rows = 0;
+  int cols = 0;
+  int stride = 0;  // floats from one row to the next
+
+  static Matrix dense(float* data, int rows, int cols) { return {data, rows, cols, cols}; }
+
+  bool empty() const { return data == nullptr; }
+  float* operator[](int row) const { return data + static_cast<std::ptrdiff_t>(row) * stride; }
+  std::span<float> row(int index) const { return {(*this)[index], static_cast<std::size_t>(cols)}; }
+  Matrix slice_rows(int first, int count) const { return {(*this)[first], count, cols, stride}; }
+  Matrix slice_cols(int first, int count) const { return {data + first, rows, count, stride}; }
 };
+
+struct Gradient;
 
 // A matrix that knows its gradient, so a slice of it has the same slice of the gradient.
 struct Tensor : Matrix {

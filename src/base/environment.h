@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace tolk {
+
+// An empty variable counts as unset.
+std::string environment(const char* name, const std::string& fallback = "");
+
+// Where the user's programs keep what they can make again.
+std::filesystem::path user_cache_folder();
+
+}  // namespace tolk

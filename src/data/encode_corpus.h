@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string_view>
+
+#include "data/encoded_corpus.h"
+#include "data/pair_spool.h"
+#include "text/vocabulary.h"
+
+namespace tolk {
+
+struct LengthLimits {
+  int pieces = 256;             // on either side, without the end mark
+  std::optional<double> ratio;  // of the longer side's pieces to the shorter's, each with its end mark
+};
+
+struct CorpusEncoding {
+  Vocabulary source;
+  Vocabulary target;
+  LengthLimits limits;
+  int threads = 1;
+};
+
+using ByteSink = std::function<void(std::string_view)>;
+
+// Writes the bytes of an EncodedCorpus, without the pairs that have a blank side or pass a limit. Logs how
+// many went and why. None left is an Error.
+void encode_corpus(const PairSpool& text, const CorpusEncoding& encoding, const ByteSink& write);
+EncodedCorpus encode_corpus(const PairSpool& text, const CorpusEncoding& encoding);
+
+}  // namespace tolk

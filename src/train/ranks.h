@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <type_traits>
+
+namespace tolk {
+
+// The processes that train one model together. Each holds all the weights and takes a share of every batch.
+// This class is a process alone. Among several, all must make the same calls in the same order.
+class Ranks {
+ public:
+  virtual ~Ranks() = default;
+
+  virtual int count() const { return 1; }
+  virtual int index() const { return 0; }
+
+  // Each rank ends up with the sums over all ranks.
+  virtual void add_up(std::span<float> /*values*/) const {}
+  virtual void add_up(std::span<double> /*values*/) const {}
+
+  virtual void copy_from_first(std::span<std::byte> /*bytes*/) const {}
+
+  // The first validates and writes.
+  bool is_first() const { return index() == 0; }
+
+  template <class Value>
+  Value of_first(Value value) const {
+    static_assert(std::is_trivially_copyable_v<Value>);
+    copy_from_first(std::as_writable_bytes(std::span(&value, 1)));
+    return value;
+  }
+
+  bool any(bool holds) const {
+    double votes = holds ? 1 : 0;
+    add_up(std::span<double>(&votes, 1));
+    return votes > 0;
+  }
+};
+
+inline const Ranks one_rank;
+
+}  // namespace tolk
