@@ -6,8 +6,9 @@
 
 namespace tolk::kernel {
 
-// Room for the right-hand side of matmul(). Its layout belongs to the instruction set in use.
-Packed reserve_packed(Worker& memory, int depth, int width);
+// Room for the right-hand side of matmul(), in fp32 or bf16. Its layout belongs to the instruction set in
+// use.
+Packed reserve_packed(Worker& memory, int depth, int width, Precision precision = Precision::fp32);
 
 // These fill it from a matrix that is [depth, width], or [width, depth].
 void pack(Packed packed, Matrix w);

@@ -66,6 +66,11 @@ bool Parameters::all_frozen(std::string_view part) const {
                              [&](const Weight& weight) { return weight.frozen() || !lies_in(weight, part); });
 }
 
+void Parameters::multiply_in(Precision precision) {
+  if (std::exchange(precision_, precision) == precision) return;
+  for (Weight& weight : weights_) weight.forward = weight.backward = {};
+}
+
 void Parameters::pack(Use use, int threads) {
   std::vector<Weight*> factors;
   for (Weight& weight : weights_) {
@@ -81,7 +86,7 @@ void Parameters::pack(Use use, int threads) {
       if ((!forward && use != Use::training) || (weight->frozen() && !packed.empty())) continue;
       const auto [depth, width] =
           forward ? std::pair(weight->cols(), weight->rows()) : std::pair(weight->rows(), weight->cols());
-      if (packed.empty()) packed = kernel::reserve_packed(memory_, depth, width);
+      if (packed.empty()) packed = kernel::reserve_packed(memory_, depth, width, precision_);
       jobs.emplace_back(weight, forward);
     }
   }

@@ -43,6 +43,9 @@ class Parameters {
   bool set_learning_share(std::string_view part, float share);
   bool all_frozen(std::string_view part) const;
 
+  // From the next pack() on, products round their factors to bf16 or stay in fp32. The values stay in fp32.
+  void multiply_in(Precision precision);
+
   // Must follow every change of the values, before the model runs again.
   void pack(Use use, int threads = 1);
 
@@ -67,6 +70,7 @@ class Parameters {
   std::vector<std::function<void()>> adjustments_;
   Pages pages_;
   std::span<float> values_;
+  Precision precision_ = Precision::fp32;
   Worker memory_;
   std::shared_ptr<const void> owner_;
 };

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "kernels/activation.h"
+#include "kernels/bf16_matmul.h"
 #include "kernels/elementwise.h"
 #include "kernels/matmul.h"
 
@@ -13,8 +14,11 @@ void add_input_gradient(Affine affine, Matrix dx, Matrix dy) {
 }
 
 void add_weight_gradients(Context& ctx, Affine affine, Matrix dy, Matrix x) {
-  if (!affine.weight->frozen()) kernel::add_transposed_matmul(ctx.grad(*affine.weight), dy, x);
   if (affine.bias) kernel::add_column_sums(ctx.grad(*affine.bias).data, dy);
+  if (affine.weight->frozen()) return;
+  const Matrix dw = ctx.grad(*affine.weight);
+  if (affine.weight->backward.bf16) return kernel::bf16::add_transposed_matmul(ctx, dw, dy, x);
+  kernel::add_transposed_matmul(dw, dy, x);
 }
 
 namespace {

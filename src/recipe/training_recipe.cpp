@@ -83,6 +83,7 @@ TrainingRecipe read_training_recipe(Section keys, TaskKind task, const Start& st
   training.batch_tokens =
       keys.integer("batch_tokens", task == TaskKind::classify ? 500 : training.batch_tokens, at_least_one);
   training.micro_batch_tokens = keys.integer("micro_batch_tokens", training.micro_batch_tokens, at_least_one);
+  training.precision = keys.choice("precision", {"fp32", "bf16"}, training.precision);
   training.label_smoothing =
       keys.number("label_smoothing", translating ? training.label_smoothing : 0, {0, 0.99});
   if (translating) {

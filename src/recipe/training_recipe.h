@@ -7,6 +7,7 @@
 #include "metrics/tokenizer.h"
 #include "recipe/start.h"
 #include "recipe/task_kind.h"
+#include "tensor/weight.h"
 #include "tolk/section.h"
 
 namespace tolk {
@@ -54,6 +55,7 @@ struct TrainingRecipe {
   Budget budget;
   int batch_tokens = 2000;
   int micro_batch_tokens = 512;
+  Precision precision = Precision::fp32;  // of the products with weights
   double label_smoothing = 0.1;
   double both_directions = 0;  // a share of the budget
   OptimizerRecipe optimizer;

@@ -71,7 +71,7 @@ class Preparer {
       kernel::quantise_weight(weight.quantised, values);
       weight.values.data = nullptr;
     } else if (precision_ && weight.is_factor) {
-      weight.forward = kernel::reserve_packed(memory_, weight.cols(), weight.rows());
+      weight.forward = kernel::reserve_packed(memory_, weight.cols(), weight.rows(), *precision_);
       lock.unlock();
       kernel::pack_transposed(weight.forward, values);
       weight.values.data = nullptr;

@@ -8,13 +8,14 @@
 
 namespace tolk {
 
-enum class Precision { fp32, int8 };
+enum class Precision { fp32, bf16, int8 };
 
 // A view of the right-hand side of a product, laid out in the order in which the kernel reads it.
 struct Packed {
   float* panels = nullptr;
-  int depth = 0;  // the summed dimension
-  int width = 0;  // the columns of the result
+  int depth = 0;      // the summed dimension
+  int width = 0;      // the columns of the result
+  bool bf16 = false;  // then each float's place holds two values, and products round their other factor too
 
   bool empty() const { return panels == nullptr; }
 };

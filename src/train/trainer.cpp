@@ -35,6 +35,7 @@ Trainer::Trainer(Objective& objective, const TrainingRecipe& recipe, const RunFo
     const Matrix& dense = tensor.values;
     ranks.copy_from_first(std::as_writable_bytes(std::span(dense.data, dense[dense.rows])));
   }
+  objective.parameters().multiply_in(recipe.precision);
   objective.parameters().pack(Parameters::Use::training, threads);
 }
 

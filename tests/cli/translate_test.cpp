@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "cli/program.h"
+#include "kernels/bf16_matmul.h"
 #include "support/errors.h"
 
 // translate, score and info, on the stored sample models. Those know the pairs beside them by heart.
@@ -73,6 +74,25 @@ TEST_P(StoredSample, GivesItsRecordedTranslationsAndScores) {
     EXPECT_NEAR(translated[line]["score"], std::stod(recorded.at(line)), tolerance);
     EXPECT_NEAR(std::stod(scored[line]), std::stod(recorded.at(line)), tolerance);
   }
+}
+
+TEST(Bf16, TranslatesAsFp32DoesOrIsRefused) {
+  for (const std::string name : {"transformer", "lstm"}) {
+    const auto translate = [&](const std::string& precision, const std::string& format) {
+      return run_tolk({"translate", sample("format-1/" + name), "-i", sample("pairs.en"), "--precision",
+                       precision, "--format", format});
+    };
+    if (kernel::bf16::has_units()) {
+      EXPECT_EQ(translate("bf16", "text").out, read_bytes(sample("pairs.de")));
+      EXPECT_NE(translate("bf16", "jsonl").out, translate("fp32", "jsonl").out);
+    } else {
+      expect_failure(translate("bf16", "text"), 1, {"AVX512_BF16", "fp32"});
+    }
+  }
+  const TemporaryFolder folder;
+  expect_failure(
+      run_tolk({"export", sample_model, "--format", "tolk", "--precision", "bf16", "--out", folder / "no"}),
+      2, {"not stored in bf16"});
 }
 
 TEST(Int8, TranslatesAsFp32DoesWhetherStoredOrMadeAtLoading) {

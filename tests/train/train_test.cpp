@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "events.h"
+#include "kernels/bf16_matmul.h"
 #include "models/architectures.h"
 #include "support/errors.h"
 #include "support/file_size_limit.h"
@@ -132,6 +133,35 @@ TEST_F(Runs, StoppedAgainAndAgainEqualsUninterrupted) {
 }
 
 TEST_F(Runs, MuonResumesExactly) { expect_exact_resuming_with("optimizer: muon"); }
+
+TEST_F(Runs, Bf16ResumesExactly) {
+  if (!kernel::bf16::has_units()) GTEST_SKIP() << "needs a CPU with AVX512_BF16";
+  expect_exact_resuming_with("precision: bf16");
+}
+
+TEST_F(Runs, Bf16GivesNearlyTheGradientOfFp32) {
+  if (!kernel::bf16::has_units()) GTEST_SKIP() << "needs a CPU with AVX512_BF16";
+  const Recipe settings = recipe({"model.dropout=0"});
+  const TextPairs pairs = {{"a b c", "c b a"}, {"d a", "a d"}};
+  TranslationObjective objective = objective_for(settings, PairSpool(pairs));
+  const auto gradient_in = [&](Precision precision) {
+    objective.parameters().multiply_in(precision);
+    objective.parameters().pack(Parameters::Use::training);
+    Gradients gradients(objective, 100, 1);
+    gradients.compute({0, 1}, Random(1));
+    return std::vector<float>(gradients.sum().begin(), gradients.sum().end());
+  };
+  const std::vector<float> exact = gradient_in(Precision::fp32);
+  const std::vector<float> rounded = gradient_in(Precision::bf16);
+  double error = 0;
+  double norm = 0;
+  for (std::size_t i = 0; i < exact.size(); ++i) {
+    error = std::hypot(error, rounded[i] - exact[i]);
+    norm = std::hypot(norm, exact[i]);
+  }
+  EXPECT_GT(error, 1e-4 * norm);
+  EXPECT_LT(error, 0.05 * norm);
+}
 
 TEST_F(Runs, ACutCheckpointIsNamedAndTheOneBeforeIsUsed) {
   run_until(19);

@@ -1,5 +1,5 @@
-// What this CPU can do at most on N threads, as JSON: operations a second in fp32 and in int8, with all
-// factors in registers, and bytes a second read from memory.
+// What this CPU can do at most on N threads, as JSON: operations a second in fp32, bf16 (0 without
+// its units) and int8, with all factors in registers, and bytes a second read from memory.
 #include <fmt/core.h>
 
 #include <chrono>
@@ -8,12 +8,14 @@
 #include <vector>
 
 #include "base/threads.h"
+#include "kernels/bf16_matmul.h"
 #include "tensor/pages.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tools/bench/limits.cpp"
 #include <hwy/foreach_target.h>
 
+#include "kernels/bf16-inl.h"
 #include "kernels/bytes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -56,6 +58,11 @@ double multiply_floats() {
   return 2.0 * lanes * chains * steps;
 }
 
+double multiply_halves() {
+  run_chains(floats, [](Vector sum, Vector x) HWY_ATTR { return add_pair_products(x, x, sum); });
+  return 4.0 * lanes * chains * steps;
+}
+
 double multiply_bytes() {
   run_chains(ints, [](Ints sum, Ints x) HWY_ATTR { return add_products(sum, x, x); });
   return 8.0 * lanes * chains * steps;
@@ -82,6 +89,7 @@ HWY_AFTER_NAMESPACE();
 namespace tolk::kernel {
 
 HWY_EXPORT(multiply_floats);
+HWY_EXPORT(multiply_halves);
 HWY_EXPORT(multiply_bytes);
 HWY_EXPORT(read_memory);
 
@@ -105,8 +113,9 @@ void print_limits(int threads) {
     std::fill_n(pages.data(), pages.size(), std::byte{1});
   }
   fmt::print(
-      "{{\"fp32\": {}, \"int8\": {}, \"bandwidth\": {}}}\n",
+      "{{\"fp32\": {}, \"bf16\": {}, \"int8\": {}, \"bandwidth\": {}}}\n",
       best_rate(threads, [](int) { return HWY_DYNAMIC_DISPATCH(multiply_floats)(); }),
+      best_rate(threads, [](int) { return bf16::has_units() ? HWY_DYNAMIC_DISPATCH(multiply_halves)() : 0; }),
       best_rate(threads, [](int) { return HWY_DYNAMIC_DISPATCH(multiply_bytes)(); }),
       best_rate(threads, [&](int worker) { return HWY_DYNAMIC_DISPATCH(read_memory)(memory[worker]); }));
 }

@@ -2,6 +2,7 @@
 #include <benchmark/benchmark.h>
 #include <oneapi/dnnl/dnnl.h>
 
+#include "kernels/bf16_matmul.h"
 #include "kernels/elementwise.h"
 #include "kernels/packed_matmul.h"
 #include "tensor/worker.h"
@@ -27,9 +28,11 @@ struct Factors {
   }
 };
 
+template <Precision precision>
 void product_packed(benchmark::State& state) {
+  if (precision == Precision::bf16 && !kernel::bf16::has_units()) return state.SkipWithError("no bf16 units");
   Factors p(state);
-  const Packed packed = kernel::reserve_packed(p.worker, p.w.cols, p.w.rows);
+  const Packed packed = kernel::reserve_packed(p.worker, p.w.cols, p.w.rows, precision);
   kernel::pack_transposed(packed, p.w);
   while (state.KeepRunning()) kernel::matmul(p.y, p.x, packed);
 }
@@ -48,7 +51,8 @@ void recipe_shapes(benchmark::internal::Benchmark* benchmark) {
   benchmark->Args({500, 128, 256})->Args({170, 128, 8000})->Args({170, 8000, 128});
 }
 
-BENCHMARK(product_packed)->Apply(recipe_shapes);
+BENCHMARK_TEMPLATE(product_packed, Precision::fp32)->Apply(recipe_shapes);
+BENCHMARK_TEMPLATE(product_packed, Precision::bf16)->Apply(recipe_shapes);
 BENCHMARK(product_onednn)->Apply(recipe_shapes);
 
 }  // namespace

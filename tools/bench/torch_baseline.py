@@ -119,6 +119,7 @@ def main() -> None:
     }.items():
         cli.add_argument(f"--{name}", type=type(default), default=default)
     cli.add_argument("--compile", action="store_true", help="with torch.compile, whose own time is left out")
+    cli.add_argument("--precision", choices=["fp32", "bf16"], default="fp32", help="bf16 is by autocast")
     args = cli.parse_args()
     torch.set_num_threads(args.threads)
     torch.manual_seed(1)
@@ -169,7 +170,9 @@ def main() -> None:
         for source, target in batches(pairs, args.tokens):
             began, step, compiled = time.perf_counter(), step + 1, graphs["unique_graphs"]
             real = target[:, 1:] != PAD
-            forward[1](forward[0](source, target[:, :-1].contiguous())[real], target[:, 1:][real]).backward()
+            with torch.autocast("cpu", torch.bfloat16, enabled=args.precision == "bf16"):
+                loss = forward[1](forward[0](source, target[:, :-1].contiguous())[real], target[:, 1:][real])
+            loss.backward()
             nn.utils.clip_grad_norm_(model.parameters(), 1.0)
             optimizer.param_groups[0]["lr"] = args.lr * min(step / 150, 1, 2 * (1 - step / total) + 0.02)
             optimizer.step()

@@ -1,6 +1,6 @@
 """Trains the same models with tolk and with PyTorch, in turn, and compares speed and peak memory.
 
-Both sides have the same shapes, vocabulary size, batch size, optimiser (AdamW), dropout, precision (fp32)
+Both sides have the same shapes, vocabulary size, batch size, optimiser (AdamW), dropout, precision
 and threads. Speed counts the updates alone; memory is the peak of the whole process. With --compile PyTorch
 runs both eagerly and compiled, and tolk is measured against the faster and against the smaller.
 """
@@ -75,7 +75,7 @@ def measure(command: list[str], report: Path | None = None) -> Result:
 def run_tolk(shape: Shape, args: argparse.Namespace, threads: int) -> Result:
     settings = [f"data.dir={args.data}", "data.valid=none", "data.test=none", "model.dropout=0.1"]
     settings += ["training.batch_tokens=2000", f"training.minutes={args.seconds / 60}"]
-    settings += ["training.optimizer=adamw", *shape.settings()]
+    settings += ["training.optimizer=adamw", f"training.precision={args.precision}", *shape.settings()]
     with tempfile.TemporaryDirectory() as run:
         command = [str(args.tolk), "train", str(ROOT / f"recipes/multi30k/{shape.recipe}.yaml"), "--out", run]
         command += ["--threads", str(threads), *(f"--set={setting}" for setting in settings)]
@@ -85,7 +85,7 @@ def run_tolk(shape: Shape, args: argparse.Namespace, threads: int) -> Result:
 def run_peer(shape: Shape, args: argparse.Namespace, *flags: str) -> Result:
     command = [sys.executable, str(args.peer), str(args.data), *shape.peer_flags(), "--dropout=0.1", *flags]
     command += ["--tokens", "2000", "--seconds", str(args.seconds), "--threads", str(args.threads)]
-    return measure(command)
+    return measure([*command, f"--precision={args.precision}"])
 
 
 def summarise(model: str, trainer: str, results: list[Result], peak: float) -> Result:
@@ -127,6 +127,7 @@ def main() -> None:
     cli.add_argument("--models", nargs="+", choices=SHAPES, default=list(SHAPES))
     cli.add_argument("--data", type=Path, default=ROOT / "data/multi30k", help="folder of train.en.gz")
     cli.add_argument("--seconds", type=float, default=10, help="of training, in each round")
+    cli.add_argument("--precision", choices=["fp32", "bf16"], default="fp32")
     cli.add_argument("--rounds", type=int, default=3)
     cli.add_argument(
         "--compile", action="store_true", help="try torch.compile too, which takes minutes a model"
@@ -137,7 +138,7 @@ def main() -> None:
     args = cli.parse_args()
 
     limits = [args.tolk.parent / "tools/bench/bench_limits", str(args.threads)]
-    peak = json.loads(subprocess.check_output(limits))["fp32"]
+    peak = json.loads(subprocess.check_output(limits))[args.precision]
     print(f"The peak on {args.threads} threads is {peak / 1e9:.0f} GFLOP/s.\n")
     print(
         "| Model | Trainer | Parameters | Target tokens a second: median (range) | Share of peak | Peak MB |"

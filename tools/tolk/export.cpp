@@ -13,6 +13,9 @@ void run_export(const Arguments& arguments) {
   const std::string out = arguments.text("out").value();
   const auto format = arguments.choice("format", ExportFormat::tolk);
   const std::optional<Precision> precision = read_precision(arguments);
+  if (precision == Precision::bf16) {
+    throw UsageError("models are not stored in bf16. Give --precision bf16 to the command that runs one.");
+  }
   if (format != ExportFormat::tolk && precision == Precision::int8) {
     throw UsageError("only --format tolk stores int8. CTranslate2's converter has --quantization for that.");
   }

@@ -3,10 +3,11 @@
 namespace tolk {
 
 Option precision_option() {
-  return {
-      .name = "precision",
-      .choices = {"fp32", "int8"},
-      .help = "Of the weights and products; int8 is faster and smaller (default: as the model is stored)."};
+  return {.name = "precision",
+          .choices = {"fp32", "bf16", "int8"},
+          .help =
+              "Of the weights and products; fewer bits are faster and smaller (default: as the model is "
+              "stored)."};
 }
 
 std::optional<Precision> read_precision(const Arguments& arguments) {
