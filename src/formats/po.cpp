@@ -126,6 +126,9 @@ void PoReader::parse(const std::string& statements, PoEntry& entry) const {
   if (!is_valid_message(parsed.messages[0])) {
     refuse(entry.line, "an escape such as \\344 makes no UTF-8 here. Convert the file with msgconv -t UTF-8");
   }
+  if (parsed.messages[0].is_header() && parsed.messages[0].plural_id) {
+    refuse(entry.line, "an empty msgid marks the header, which has no msgid_plural. Fill in the msgid");
+  }
   entry.message = std::move(parsed.messages[0]);
 }
 

@@ -203,6 +203,8 @@ TEST(Po, NamesTheLineOfAFault) {
   EXPECT_ERROR(pairs_in("a.po", good + "msgid \"cat\"\n"), "line 4", "msgstr");
   EXPECT_ERROR(pairs_in("a.po", good + "msgid \"cat\" msgstr \"Katze\"\n"), "line 4", "start a line");
   EXPECT_ERROR(pairs_in("a.po", good + "msgid \"bear\"\nmsgstr \"B\\344r\"\n"), "line 4", "msgconv");
+  EXPECT_ERROR(pairs_in("a.po", "msgid \"\"\nmsgid_plural \"dogs\"\nmsgstr[0] \"\"\nmsgstr[1] \"\"\n"),
+               "line 1", "marks the header");
   EXPECT_ERROR(pairs_in("a.po", good + times("# " + std::string(1 << 20, 'a') + "\n", max_record_mib)),
                "line 4", "16 MiB");
 }
