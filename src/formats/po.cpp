@@ -25,6 +25,17 @@ PoLine kind_of_po_line(std::string_view line) {
   return line.starts_with("msgstr") ? PoLine::translation : PoLine::keyword;
 }
 
+// Where a comment starts after the strings of a statement, or else its end.
+std::size_t end_of_po_strings(std::string_view statement) {
+  bool quoted = false;
+  for (std::size_t at = 0; at < statement.size(); ++at) {
+    if (statement[at] == '#' && !quoted) return at;
+    if (statement[at] == '"') quoted = !quoted;
+    if (statement[at] == '\\') ++at;
+  }
+  return statement.size();
+}
+
 // Sorts the lines of one entry.
 class EntryCutter {
  public:
@@ -130,6 +141,8 @@ void PoReader::parse(const std::string& statements, PoEntry& entry) const {
     refuse(entry.line, "an empty msgid marks the header, which has no msgid_plural. Fill in the msgid");
   }
   entry.message = std::move(parsed.messages[0]);
+  const std::size_t last = entry.forms.back();
+  entry.forms_end = last + end_of_po_strings(entry.text.substr(last, entry.forms_end - last));
 }
 
 std::string po_charset(std::string_view header) {

@@ -21,7 +21,7 @@ struct PoEntry {
   std::optional<std::size_t> flags;  // just after the last "#,"
   std::size_t below_comments = 0;    // where a line of flags belongs
   std::vector<std::size_t> forms;    // the line of each msgstr
-  std::size_t forms_end = 0;
+  std::size_t forms_end = 0;         // before any comment in the last one's line
 };
 
 // Cuts a PO file into entries and has libgettextpo parse each alone. Given a whole file, that library would

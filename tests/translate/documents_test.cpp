@@ -128,6 +128,12 @@ TEST(PoDocument, GivesEachLanguageItsPluralForms) {
   EXPECT_EQ(forms("de", "msgstr[0] \"Ein Hund\""), "msgstr[0] \"Ein Hund\"\nmsgstr[1] \"%d DOGS\"\n");
 }
 
+TEST(PoDocument, KeepsACommentAfterTheLastString) {
+  const std::string message = "msgid \"dog\"\nmsgid_plural \"dogs\"\nmsgstr[0] \"\\\"#1\" # ask\n";
+  const std::string output = translated("a.po", "msgid \"\"\nmsgstr \"\" # header\n" + message);
+  EXPECT_TRUE(mentions(output, {"\n# header\n", "[0] \"\\\"#1\" \nmsgstr[1] \"DOGS\"\n# ask\n"}));
+}
+
 TEST(PoDocument, ComesBackInUtf8) {
   const std::string message = "msgid \"caf\xE9\"\nmsgstr \"Caf\xE9\"\n";
   EXPECT_TRUE(mentions(translated("a.po", edited(po_header, {{"UTF-8", "ISO-8859-1"}}) + message),
