@@ -25,13 +25,14 @@ PoLine kind_of_po_line(std::string_view line) {
   return line.starts_with("msgstr") ? PoLine::translation : PoLine::keyword;
 }
 
-// Where a comment starts after the strings of a statement, or else its end.
+// Where a comment starts after the strings of a statement, or else its end. To gettext, #~ and #| start none.
 std::size_t end_of_po_strings(std::string_view statement) {
   bool quoted = false;
   for (std::size_t at = 0; at < statement.size(); ++at) {
-    if (statement[at] == '#' && !quoted) return at;
-    if (statement[at] == '"') quoted = !quoted;
-    if (statement[at] == '\\') ++at;
+    const std::string_view mark = statement.substr(at, 2);
+    if (!quoted && mark[0] == '#' && mark != "#~" && mark != "#|") return at;
+    if (mark[0] == '"') quoted = !quoted;
+    if (mark[0] == '\\') ++at;
   }
   return statement.size();
 }

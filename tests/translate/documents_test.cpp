@@ -130,8 +130,8 @@ TEST(PoDocument, GivesEachLanguageItsPluralForms) {
 
 TEST(PoDocument, KeepsACommentAfterTheLastString) {
   const std::string message = "msgid \"dog\"\nmsgid_plural \"dogs\"\nmsgstr[0] \"\\\"#1\" # ask\n";
-  const std::string output = translated("a.po", "msgid \"\"\nmsgstr \"\" # header\n" + message);
-  EXPECT_TRUE(mentions(output, {"\n# header\n", "[0] \"\\\"#1\" \nmsgstr[1] \"DOGS\"\n# ask\n"}));
+  const std::string output = translated("a.po", "msgid \"\"\nmsgstr \"\" #~\n\"\" # header\n" + message);
+  EXPECT_TRUE(mentions(output, {";\\n\"\n# header\n", "[0] \"\\\"#1\" \nmsgstr[1] \"DOGS\"\n# ask\n"}));
 }
 
 TEST(PoDocument, ComesBackInUtf8) {
