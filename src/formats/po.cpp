@@ -103,7 +103,13 @@ std::string PoReader::encoding_of(const std::filesystem::path& path) {
 std::optional<PoEntry> PoReader::next() {
   if (!ahead_) return std::nullopt;
   PoEntry entry;
+  const std::size_t first_line = lines_.line_number();
   const std::string statements = cut(entry);
+  // The library would end a string there, without a word.
+  if (const std::size_t nul = entry.text.find('\0'); nul != std::string::npos) {
+    throw Error("{}, line {}: a PO file cannot hold a NUL character. Remove it", lines_.name(),
+                first_line + std::count(entry.text.begin(), entry.text.begin() + nul, '\n'));
+  }
   if (entry.line != 0) parse(statements, entry);
   return entry;
 }
