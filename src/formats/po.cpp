@@ -80,6 +80,14 @@ class EntryCutter {
   bool continued_ = false;
 };
 
+std::optional<std::string_view> charset_in(std::string_view header) {
+  constexpr std::string_view key = "charset=";
+  const std::size_t at = header.find(key, header.find("Content-Type:"));
+  if (at == std::string_view::npos) return std::nullopt;
+  header.remove_prefix(at + key.size());
+  return header.substr(0, header.find_first_of(" ;\"\\\r\n"));
+}
+
 bool is_valid_message(const PoMessage& message) {
   return is_valid_utf8(message.id) && is_valid_utf8(message.plural_id.value_or("")) &&
          std::ranges::all_of(message.forms, is_valid_utf8);
@@ -96,7 +104,8 @@ std::string PoReader::encoding_of(const std::filesystem::path& path) {
   PoReader reader(path, "ISO-8859-1");
   PoEntry first;
   while (first.line == 0 && reader.ahead_) reader.cut(first = {});
-  const std::string charset = po_charset(std::string_view(first.text).substr(first.below_comments));
+  const std::string_view header = std::string_view(first.text).substr(first.below_comments);
+  const std::string charset = fold_case(excerpt(charset_in(header).value_or("")));
   return charset == "charset" || charset.ends_with("ascii") ? "" : charset;
 }
 
@@ -152,12 +161,12 @@ void PoReader::parse(const std::string& statements, PoEntry& entry) const {
   entry.forms_end = last + end_of_po_strings(entry.text.substr(last, entry.forms_end - last));
 }
 
-std::string po_charset(std::string_view header) {
-  constexpr std::string_view key = "charset=";
-  const std::size_t at = header.find(key, header.find("Content-Type:"));
-  if (at == std::string_view::npos) return "";
-  header.remove_prefix(at + key.size());
-  return fold_case(excerpt(header.substr(0, header.find_first_of(" ;\"\\\r\n"))));
+std::string with_utf8_charset(std::string header) {
+  const std::optional<std::string_view> name = charset_in(header);
+  if (!name) return with_po_field(header, "Content-Type", "text/plain; charset=UTF-8");
+  // In place, since gettext also finds it where the field before lacks its line break.
+  if (fold_case(*name) != "utf-8") header.replace(name->data() - header.data(), name->size(), "UTF-8");
+  return header;
 }
 
 void read_po(const std::filesystem::path& path, const ReadOptions& options, const PairSink& sink) {

@@ -44,7 +44,7 @@ class PoReader {
   std::optional<std::string> ahead_;  // the next entry's first line
 };
 
-// The charset that a header names, or nothing.
-std::string po_charset(std::string_view header);
+// Of the header's text.
+std::string with_utf8_charset(std::string header);
 
 }  // namespace tolk

@@ -79,8 +79,7 @@ class PoEditor {
 
   // With what a template leaves open, as far as the translations need it.
   std::string completed(std::string header, std::size_t line) {
-    if (po_charset(header) != "utf-8")
-      header = with_po_field(header, "Content-Type", "text/plain; charset=UTF-8");
+    header = with_utf8_charset(std::move(header));
 
     const std::optional<std::string> named = po_field(header, "Language");
     std::string language = named.value_or("");

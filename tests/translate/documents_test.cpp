@@ -139,6 +139,9 @@ TEST(PoDocument, ComesBackInUtf8) {
   EXPECT_TRUE(mentions(translated("a.po", edited(po_header, {{"UTF-8", "ISO-8859-1"}}) + message),
                        {"charset=UTF-8", "Café"}));
   EXPECT_EQ(translated("a.po", "\uFEFF" + po_header), po_header);
+  const std::string run_on = edited(po_header, {{"Content-Type", "Language: fr Content-Type"}});
+  EXPECT_TRUE(mentions(translated("a.po", edited(run_on, {{"UTF-8", "ISO-8859-1"}}) + message),
+                       {"fr Content-Type: text/plain; charset=UTF-8", "Café"}));
 }
 
 TEST(PoDocument, NeverGetsATranslationThatMsgfmtWouldRefuse) {
