@@ -79,8 +79,6 @@ class PoEditor {
 
   // With what a template leaves open, as far as the translations need it.
   std::string completed(std::string header, std::size_t line) {
-    header = with_utf8_charset(std::move(header));
-
     const std::optional<std::string> named = po_field(header, "Language");
     std::string language = named.value_or("");
     check_target_language(language, line, options_, sink_);
@@ -102,7 +100,8 @@ class PoEditor {
       header = with_po_field(header, "Plural-Forms", *rule);
     }
     plural_ = read_plural_forms(rule.value_or("")).value_or(PluralForms());
-    return header;
+    // Last, since a field that is replaced above may have held the charset.
+    return with_utf8_charset(std::move(header));
   }
 
   // All that comes before the first msgstr.

@@ -131,7 +131,7 @@ TEST(PoDocument, GivesEachLanguageItsPluralForms) {
 TEST(PoDocument, KeepsACommentAfterTheLastString) {
   const std::string message = "msgid \"dog\"\nmsgid_plural \"dogs\"\nmsgstr[0] \"\\\"#1\" # ask\n";
   const std::string output = translated("a.po", "msgid \"\"\nmsgstr \"\" #~\n\"\" # header\n" + message);
-  EXPECT_TRUE(mentions(output, {";\\n\"\n# header\n", "[0] \"\\\"#1\" \nmsgstr[1] \"DOGS\"\n# ask\n"}));
+  EXPECT_TRUE(mentions(output, {"8\\n\"\n# header\n", "[0] \"\\\"#1\" \nmsgstr[1] \"DOGS\"\n# ask\n"}));
 }
 
 TEST(PoDocument, ComesBackInUtf8) {
@@ -142,6 +142,8 @@ TEST(PoDocument, ComesBackInUtf8) {
   const std::string run_on = edited(po_header, {{"Content-Type", "Language: fr Content-Type"}});
   EXPECT_TRUE(mentions(translated("a.po", edited(run_on, {{"UTF-8", "ISO-8859-1"}}) + message),
                        {"fr Content-Type: text/plain; charset=UTF-8", "Café"}));
+  const std::string misplaced = "msgid \"\"\nmsgstr \"Content-Type: x\\nPlural-Forms: charset=CHARSET\\n\"\n";
+  EXPECT_TRUE(mentions(translated("a.po", misplaced), {"Content-Type: text/plain; charset=UTF-8"}));
 }
 
 TEST(PoDocument, NeverGetsATranslationThatMsgfmtWouldRefuse) {
