@@ -159,7 +159,8 @@ void Translator::accept(Context& ctx, Job& job, std::vector<Hypothesis> found) c
             : PieceLinks();
     job.candidates.push_back({draft != nullptr ? draft->render(ids, links, options_.languages.target)
                                                : vocabularies_.target.decode(ids),
-                              score, rank_score, complete});
+                              score, rank_score, complete,
+                              std::ranges::count(ids, vocabularies_.target.unknown_id()) > 0});
   }
   if (options_.tokens || options_.alignment) explain(ctx, job, found.front().ids);
   job.draft.reset();
@@ -203,6 +204,7 @@ Candidate Translator::join(std::span<const Job> jobs, std::size_t rank) const {
     joined.score += part.score;
     joined.rank_score += part.rank_score;
     joined.complete = joined.complete && part.complete;
+    joined.has_gap = joined.has_gap || part.has_gap;
   }
   joined.rank_score /= std::max(1, scored);
   if (has_line_break(joined.text)) joined.text = line_breaks_to_spaces(joined.text);

@@ -37,6 +37,7 @@ struct Candidate {
   double score = 0;       // the log-probability of its pieces and end mark, in nats
   double rank_score = 0;  // the same with the length penalty
   bool complete = true;   // false if a limit stopped it
+  bool has_gap = false;   // whether the model wrote the unknown piece, which decodes to nothing
 };
 
 struct ChosenToken {

@@ -42,6 +42,11 @@ void Warnings::note(const Translation& translation, std::size_t line_number) {
         "sentence was left untranslated.",
         input_, line_number);
   }
+  if (translation.best().has_gap && ++gaps_ <= lines_named) {
+    log::warn(
+        "{}, line {}: the translation misses a character that the model's vocabulary lacks. Check the line.",
+        input_, line_number);
+  }
   if (!translation.best().complete && ++stopped_ <= lines_named) {
     log::warn(
         "{}, line {}: the translation was stopped by its length limit, which follows from the source's "
@@ -69,6 +74,7 @@ void Warnings::summarise() const {
     log::warn("{}: in all, {} lines had something put in afterwards.", input_, unplaced_);
   if (untranslated_ > lines_named)
     log::warn("{}: in all, {} lines hold an untranslated sentence.", input_, untranslated_);
+  if (gaps_ > lines_named) log::warn("{}: in all, {} translations miss a character.", input_, gaps_);
   if (stopped_ > lines_named) {
     log::warn(
         "{}: in all, {} translations were stopped by a length limit. --format jsonl marks each of them.",

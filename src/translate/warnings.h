@@ -9,8 +9,8 @@
 
 namespace tolk {
 
-// Tells the user of lines that were cut into parts, stopped by a limit, not wholly readable or hard to
-// protect: of the first few one by one, and of the rest as a count.
+// Tells the user of lines that were cut into parts, stopped by a limit, not wholly readable or writable, or
+// hard to protect: of the first few one by one, and of the rest as a count.
 class Warnings {
  public:
   // `input` names the file in messages.
@@ -29,6 +29,7 @@ class Warnings {
   std::size_t unreadable_ = 0;
   std::size_t unplaced_ = 0;
   std::size_t untranslated_ = 0;
+  std::size_t gaps_ = 0;
 };
 
 // A score is of a whole pair, so this refuses a source that the model cannot hold. It warns of unreadable

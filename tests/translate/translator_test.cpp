@@ -11,6 +11,7 @@
 #include "text/unicode.h"
 #include "translate/alignment.h"
 #include "translate/output.h"
+#include "translate/warnings.h"
 
 namespace tolk {
 namespace {
@@ -175,6 +176,28 @@ Vocabulary tagged_pieces() {
     if (!pieces().is_special(id) && !pieces().byte(id)) imported.pieces.push_back(pieces().piece(id));
   }
   return {imported, "tagged"};
+}
+
+TEST(Translator, WarnsOfACharacterThatTheModelCannotWrite) {
+  const Vocabulary vocabulary = tagged_pieces();
+  const Ids thanks = vocabulary.marked(vocabulary.encode("Thanks."));
+  const auto model = scripted_model(vocabulary.size(), [&](const Ids& source, const Ids& prefix) {
+    Ids written = source;
+    if (source == thanks) written.insert(written.begin(), vocabulary.unknown_id());
+    std::vector<float> logits(vocabulary.size());
+    logits[written[std::min(prefix.size(), written.size() - 1)]] = favour;
+    return logits;
+  });
+  const TranslatorOptions options = {.split_sentences = true};
+  const auto translations = Translator(*model, {vocabulary, vocabulary}, options)
+                                .translate(Lines{"the dog", "Thanks. Thanks the cat"});
+  Warnings warnings("a.txt", options);
+  testing::internal::CaptureStderr();
+  warnings.note(translations[0], 1);
+  warnings.note(translations[1], 2);
+  const std::string logged = testing::internal::GetCapturedStderr();
+  EXPECT_TRUE(mentions(logged, {"a.txt, line 2: the translation misses a character"}));
+  EXPECT_FALSE(mentions(logged, {"line 1"}));
 }
 
 TEST(LineCutter, GivesALinesOwnLanguageTagToEachSentence) {
