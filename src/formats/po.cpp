@@ -134,6 +134,12 @@ std::string PoReader::cut(PoEntry& entry) {
           lines_.name(), first_line, max_record_mib, max_plural_forms);
     }
   }
+  if (cutter.statements.ends_with("\\\n")) {
+    throw Error(
+        "{}, line {}: the file ends with a backslash, which promises another line. See whether it was cut "
+        "short",
+        lines_.name(), lines_.line_number());
+  }
   return fmt::format("#{} \n{}", cutter.flags, cutter.statements);
 }
 

@@ -206,6 +206,7 @@ TEST(Po, NamesTheLineOfAFault) {
   EXPECT_ERROR(pairs_in("a.po", "msgid \"\"\nmsgid_plural \"dogs\"\nmsgstr[0] \"\"\nmsgstr[1] \"\"\n"),
                "line 1", "marks the header");
   EXPECT_ERROR(pairs_in("a.po", good + "msgid \"cat\"\nmsgstr \"Kat" + '\0' + "ze\"\n"), "line 5", "NUL");
+  EXPECT_ERROR(pairs_in("a.po", good + "msgid \"cat\"\nmsgstr \"Katze\"\\"), "line 5", "backslash");
   EXPECT_ERROR(pairs_in("a.po", good + times("# " + std::string(1 << 20, 'a') + "\n", max_record_mib)),
                "line 4", "16 MiB");
 }
