@@ -122,7 +122,9 @@ class PoEditor {
       if (form < entry.forms.size()) {
         const std::size_t end = form + 1 < entry.forms.size() ? entry.forms[form + 1] : entry.forms_end;
         lines = text.substr(entry.forms[form], end - entry.forms[form]);
-        if (form + 1 < forms_of(message) && !lines.ends_with('\n')) lines += line_end_;
+        // Before a comment, a line break is one that a backslash undoes.
+        const bool is_open = !lines.ends_with('\n') || text.substr(end).starts_with('#');
+        if (is_open && form + 1 < forms_of(message)) lines += line_end_;
       }
       if (form < message.forms.size() && !message.forms[form].empty()) {
         sink_.keep(lines);

@@ -132,6 +132,8 @@ TEST(PoDocument, KeepsACommentAfterTheLastString) {
   const std::string message = "msgid \"dog\"\nmsgid_plural \"dogs\"\nmsgstr[0] \"\\\"#1\" # ask\n";
   const std::string output = translated("a.po", "msgid \"\"\nmsgstr \"\" #~\n\"\" # header\n" + message);
   EXPECT_TRUE(mentions(output, {"8\\n\"\n# header\n", "[0] \"\\\"#1\" \nmsgstr[1] \"DOGS\"\n# ask\n"}));
+  EXPECT_TRUE(mentions(translated("a.po", edited(message, {{" # ask", "\\\n# ask"}})),
+                       {"#1\"\\\n\nmsgstr[1] \"DOGS\"\n# ask\n"}));
 }
 
 TEST(PoDocument, ComesBackInUtf8) {
