@@ -39,11 +39,11 @@ Section file_keys(std::vector<std::filesystem::path> chain, const std::string& d
   if (!keys.has("extends")) return keys;
 
   const std::filesystem::path base = keys.path("extends");
-  if (!std::filesystem::is_regular_file(base)) {
-    keys.refuse("extends",
-                fmt::format("there is no recipe {}. Write its path relative to this one.", base.string()));
-  }
   std::error_code not_a_file;
+  if (!std::filesystem::is_regular_file(base, not_a_file)) {
+    keys.refuse("extends", fmt::format("no recipe can be read at {}. Write its path relative to this one.",
+                                       base.string()));
+  }
   const auto is_base = [&](const auto& file) { return std::filesystem::equivalent(file, base, not_a_file); };
   if (std::ranges::any_of(chain, is_base)) {
     keys.refuse("extends", fmt::format("{} would extend itself. Remove this line.", base.string()));

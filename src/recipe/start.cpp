@@ -37,7 +37,7 @@ Start read_start(Section model, bool translating) {
 Inheritance::Inheritance(const Start& start, Section model, const Architectures& architectures)
     : start_(start) {
   if (start.none()) return;
-  if (!std::filesystem::exists(start.model)) {
+  if (std::error_code unreadable; !std::filesystem::exists(start.model, unreadable)) {
     if (model.section("encoder").has("dim")) return;
     Section holder = model.has("from") ? model : model.section("encoder");
     holder.refuse("from", fmt::format("there is no model {0}. Make it with `tolk import NAME --out {0}`, or "

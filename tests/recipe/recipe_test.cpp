@@ -83,6 +83,9 @@ TEST_F(Recipes, ExtendOneAnother) {
   folder.write("base/loop.yaml", "extends: ../recipe.yaml\n");
   EXPECT_ERROR(load("extends: base/loop.yaml\n"), "loop.yaml:1", "extend itself");
   EXPECT_ERROR(load("extends: gone.yaml\n"), "recipe.yaml:1", "gone.yaml");
+  EXPECT_ERROR(load("extends: " + std::string(300, 'a')), "recipe.yaml:1", "no recipe");
+  EXPECT_ERROR(load("model: {from: " + std::string(300, 'a') + "}\n" + two_files), "recipe.yaml:1",
+               "no model");
 }
 
 TEST_F(Recipes, AnotherArchitectureInheritsNoKeys) {
