@@ -1,5 +1,6 @@
 #include "store/json.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
@@ -68,6 +69,15 @@ nlohmann::json parse_model_json(std::string_view text, const std::string& name) 
   JsonLimits limits(name);
   nlohmann::json::sax_parse(text, &limits);
   return nlohmann::json::parse(text);
+}
+
+bool numbers_fit(const nlohmann::json& value, double min, double max) {
+  if (value.is_structured()) {
+    return std::all_of(value.begin(), value.end(),
+                       [&](const auto& item) { return numbers_fit(item, min, max); });
+  }
+  if (!value.is_number_integer()) return !value.is_number();
+  return value.get<double>() >= min && value.get<double>() <= max;
 }
 
 }  // namespace tolk

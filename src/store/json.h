@@ -17,4 +17,8 @@ std::string read_model_file(const std::filesystem::path& path);
 // Refuses text that is not JSON, nests too deeply or has too many values. `name` stands for it in messages.
 nlohmann::json parse_model_json(std::string_view text, const std::string& name);
 
+// Whether every number in `value` is whole and within the bounds. Reading any other into an integer would
+// round it or wrap it around.
+bool numbers_fit(const nlohmann::json& value, double min, double max);
+
 }  // namespace tolk

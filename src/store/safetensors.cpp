@@ -94,19 +94,22 @@ void SafetensorsReader::parse_header(std::string_view header) {
   const nlohmann::json json = parse_model_json(header, "the header of " + path_.string());
   if (!json.is_object()) damaged("its header is not a JSON object");
   for (const auto& item : json.items()) {
+    const auto refuse = [&] { damaged(fmt::format("the header's entry '{}' is malformed", item.key())); };
     try {
       const nlohmann::json& value = item.value();
       if (item.key() == metadata_key) {
         value.get_to(metadata_);
         continue;
       }
+      if (!numbers_fit(value.at("shape"), 0, 0x1p64) || !numbers_fit(value.at("data_offsets"), 0, 0x1p64))
+        refuse();
       Entry& entry = entries_[item.key()];
       value.at("dtype").get_to(entry.type);
       value.at("shape").get_to(entry.shape);
       value.at("data_offsets").at(0).get_to(entry.begin);
       value.at("data_offsets").at(1).get_to(entry.end);
     } catch (const nlohmann::json::exception&) {
-      damaged(fmt::format("the header's entry '{}' is malformed", item.key()));
+      refuse();
     }
   }
 }

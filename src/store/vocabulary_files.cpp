@@ -1,5 +1,6 @@
 #include "store/vocabulary_files.h"
 
+#include <climits>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <utility>
@@ -66,12 +67,21 @@ void write_vocabulary(const fs::path& stem, const Vocabulary& vocabulary) {
 
 Vocabulary parse_piece_table(const fs::path& stem, const nlohmann::json& table) {
   const std::string name = piece_table_file(stem).string();
-  if (const int format = table.at("format").get<int>(); format > vocabulary_format) {
+  const auto read_field = [&](const char* key, auto& field) {
+    if (!numbers_fit(table.at(key), INT_MIN, INT_MAX)) {
+      throw Error("{} is damaged ({} has a fraction or a huge number). Copy or import the model again", name,
+                  key);
+    }
+    table.at(key).get_to(field);
+  };
+  int format = 0;
+  read_field("format", format);
+  if (format > vocabulary_format) {
     throw Error("{} has format {}, but this tolk reads up to format {}. Use a newer tolk", name, format,
                 vocabulary_format);
   }
   const auto read = [&](auto settings) {
-    for_each_setting(settings, [&](const char* key, auto& field) { table.at(key).get_to(field); });
+    for_each_setting(settings, read_field);
     return settings;
   };
   const auto type = table.at("type").get<std::string>();

@@ -69,6 +69,10 @@ TEST_F(Safetensors, NamesTheDamage) {
   EXPECT_ERROR(read_pair(file_bytes("[1, 2]")), "not a JSON object");
   EXPECT_ERROR(read_pair(file_bytes(R"({"w":{"dtype":"F32"}})")), "'w' is malformed");
   EXPECT_ERROR(read_pair(file_bytes(R"({"__metadata__":{"a":1}})")), "'__metadata__' is malformed");
+  EXPECT_ERROR(read_pair(file_bytes(R"({"w":{"dtype":"F32","shape":[1,2.5],"data_offsets":[0,8]}})")),
+               "malformed");
+  EXPECT_ERROR(read_pair(file_bytes(R"({"w":{"dtype":"F32","shape":[1,2],"data_offsets":[0,1e28]}})")),
+               "malformed");
   EXPECT_ERROR(read_pair(file_bytes(good_header) + "xyz"), "3 bytes follow");
   EXPECT_ERROR(read_pair(file_bytes(R"({"w":{"dtype":"F32","shape":[1,2],"data_offsets":[4,8]}})")), "gap");
   EXPECT_ERROR(read_pair(file_bytes(R"({"w":{"dtype":"F32","shape":[1,2],"data_offsets":[0,4]}})", "four")),
