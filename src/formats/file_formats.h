@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-// src/formats reads users' files: io/ as bytes, lines and XML, tables/ and memories/ as rows and sentence
-// pairs (start at pairs.h), and documents/ for translating in place.
+// src/formats reads users' files: io/ as bytes, lines and XML, po/ and xliff/ as units, tables/ and memories/
+// as rows and sentence pairs (start at pairs.h), and documents/ for translating in place.
 // This header tells which format a file has, and whether a command can read it. Every reader asks here first,
 // so that a structured file is never taken for plain lines.
 namespace tolk {

@@ -6,9 +6,9 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/system.h"
+#include "train/data/dataset.h"
+#include "train/initial_weights.h"
 #include "train/run/changes.h"
-#include "train/tasks/dataset.h"
-#include "train/tasks/initial_weights.h"
 #include "train/tasks/task.h"
 #include "train/trainer.h"
 

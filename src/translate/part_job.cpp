@@ -153,8 +153,11 @@ void PartJob::choose_among(std::vector<Hypothesis> found) {
   const std::size_t longest = found.empty() ? 0 : found.front().ids.size() * 5 / 4;
   // A much less likely one may say less, or say it badly. Replacing words in the best one is safer.
   const double least_likely = found.empty() ? 0 : found.front().log_probability - 1;
+  const auto too_long = [&](const CheckedHypothesis& checked) {
+    return has_terms && checked.hypothesis.ids.size() > longest;
+  };
   const auto rank = [&](const CheckedHypothesis& checked) {
-    return std::tuple(faults(checked), has_terms && checked.hypothesis.ids.size() > longest,
+    return std::tuple(faults(checked), too_long(checked),
                       has_terms && checked.hypothesis.log_probability < least_likely,
                       checked.matches.missing_terms,
                       (avoids_copy && checked.is_copy ? copy_margin : 0) - checked.hypothesis.rank_score);
@@ -168,7 +171,7 @@ void PartJob::choose_among(std::vector<Hypothesis> found) {
   }
   std::ranges::stable_sort(hypotheses, {}, rank);
   while (hypotheses.size() > 1 &&
-         (faults(hypotheses.back()) > 0 || (n_best == 1 && std::get<1>(rank(hypotheses.back())))))
+         (faults(hypotheses.back()) > 0 || (n_best == 1 && too_long(hypotheses.back()))))
     hypotheses.pop_back();
   const auto is_better = [&] {
     if (std::ranges::any_of(next_.masked.items, &MaskedItem::is_hidden))

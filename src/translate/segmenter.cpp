@@ -9,8 +9,8 @@
 #include "text/markup/choices.h"
 #include "text/markup/tags.h"
 #include "text/unicode.h"
-#include "translate/protect/breaks.h"
 #include "translate/protect/protected_segment.h"
+#include "translate/words/breaks.h"
 
 namespace tolk {
 namespace {

@@ -9,7 +9,7 @@
 #include <set>
 
 #include "formats/limits.h"
-#include "formats/memories/plural_forms.h"
+#include "formats/po/plural_forms.h"
 #include "support/errors.h"
 #include "support/files.h"
 

@@ -6,7 +6,7 @@
 #include "models/architectures.h"
 #include "support/errors.h"
 #include "support/files.h"
-#include "train/tasks/translation_data.h"
+#include "train/data/translation_data.h"
 
 namespace tolk {
 namespace {

@@ -1,4 +1,4 @@
-#include "train/tasks/masking.h"
+#include "train/data/masking.h"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>

@@ -12,10 +12,10 @@
 #include "support/errors.h"
 #include "support/file_size_limit.h"
 #include "support/files.h"
+#include "train/data/dataset.h"
+#include "train/data/translation_data.h"
 #include "train/gradients.h"
-#include "train/tasks/dataset.h"
 #include "train/tasks/translation.h"
-#include "train/tasks/translation_data.h"
 
 namespace tolk {
 namespace {

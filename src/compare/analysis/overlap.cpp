@@ -3,7 +3,7 @@
 
 #include "compare/analysis/analysis.h"
 #include "compare/protocol/words.h"
-#include "train/tasks/dataset.h"
+#include "train/data/dataset.h"
 
 namespace tolk {
 namespace {

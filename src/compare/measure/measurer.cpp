@@ -10,7 +10,7 @@
 #include "base/log.h"
 #include "base/sha256.h"
 #include "compare/measure/child_process.h"
-#include "train/tasks/probe.h"
+#include "compare/measure/probe.h"
 
 namespace tolk {
 

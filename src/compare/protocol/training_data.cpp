@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "train/tasks/dataset.h"
+#include "train/data/dataset.h"
 
 namespace tolk {
 namespace {

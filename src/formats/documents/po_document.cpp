@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "formats/documents/document.h"
-#include "formats/memories/plural_forms.h"
-#include "formats/memories/po.h"
+#include "formats/po/plural_forms.h"
+#include "formats/po/po_reader.h"
 
 namespace tolk {
 namespace {

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "formats/documents/document.h"
-#include "formats/documents/xliff_spans.h"
 #include "formats/io/xml.h"
-#include "formats/memories/xliff.h"
+#include "formats/xliff/segments.h"
+#include "formats/xliff/spans.h"
 #include "text/unicode.h"
 
 namespace tolk {

@@ -6,7 +6,7 @@
 
 // This folder reads translation memories: TMX, XLIFF and gettext's PO. Start with these three readers. Each
 // streams the pairs in the file's order, leaves out inline codes, and logs how many units gave no pair and
-// why. po.h and xliff.h also serve formats/documents.
+// why.
 namespace tolk {
 
 void read_tmx(const std::filesystem::path& path, const ReadOptions& options, const PairSink& sink);

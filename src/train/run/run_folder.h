@@ -6,7 +6,7 @@
 
 #include "store/model_folder.h"
 
-// This folder has what a run keeps on disk: recipe, checkpoints, metrics and corpus cache. Start here.
+// This folder has what a run keeps on disk: recipe, checkpoints and metrics. Start here.
 namespace tolk {
 
 // The SHA-256s of a run's training and validation text.

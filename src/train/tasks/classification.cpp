@@ -9,8 +9,8 @@
 #include "base/progress.h"
 #include "encode/encoder_runner.h"
 #include "metrics/classification.h"
-#include "train/tasks/dataset.h"
-#include "train/tasks/initial_weights.h"
+#include "train/data/dataset.h"
+#include "train/initial_weights.h"
 #include "train/tasks/task.h"
 
 namespace tolk {

@@ -9,8 +9,8 @@
 #include "data/batches.h"
 #include "text/vocabulary/sentence_sample.h"
 #include "tolk/operators.h"
-#include "train/tasks/initial_weights.h"
-#include "train/tasks/masking.h"
+#include "train/data/masking.h"
+#include "train/initial_weights.h"
 #include "train/tasks/task.h"
 
 namespace tolk {

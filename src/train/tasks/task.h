@@ -6,8 +6,7 @@
 #include "train/objective.h"
 #include "train/run/run_folder.h"
 
-// This folder has a file for each value of a recipe's `task`, and the code that prepares their data and
-// initial weights. Start here.
+// This folder has a file for each value of a recipe's `task`. Start here.
 namespace tolk {
 
 // A task with its data. It provides the vocabularies, the Objective to train, and the final test.

@@ -7,10 +7,10 @@
 #include "data/encoded_pairs.h"
 #include "metrics/metric.h"
 #include "text/sentences.h"
-#include "train/tasks/dataset.h"
-#include "train/tasks/initial_weights.h"
+#include "train/data/dataset.h"
+#include "train/data/translation_data.h"
+#include "train/initial_weights.h"
 #include "train/tasks/task.h"
-#include "train/tasks/translation_data.h"
 
 namespace tolk {
 namespace {

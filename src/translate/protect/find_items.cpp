@@ -9,7 +9,7 @@
 #include "text/characters.h"
 #include "text/numbers.h"
 #include "text/unicode.h"
-#include "translate/protect/words.h"
+#include "translate/words/words.h"
 
 namespace tolk {
 namespace {

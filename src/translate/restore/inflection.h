@@ -7,7 +7,7 @@
 
 #include "search/beam_search.h"
 #include "text/vocabulary/vocabulary.h"
-#include "translate/protect/words.h"
+#include "translate/words/words.h"
 
 namespace tolk {
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 #include "translate/protect/masked_source.h"
-#include "translate/protect/words.h"
+#include "translate/words/words.h"
 
 namespace tolk {
 

@@ -3,7 +3,7 @@
 #include "text/markup/span.h"
 #include "text/sentences.h"
 #include "translate/protect/masked_source.h"
-#include "translate/protect/words.h"
+#include "translate/words/words.h"
 
 // The conventions of interface labels, which a translation takes over from its source.
 namespace tolk {

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "text/characters.h"
-#include "translate/protect/breaks.h"
 #include "translate/restore/soft_alignment.h"
+#include "translate/words/breaks.h"
 
 namespace tolk {
 namespace {

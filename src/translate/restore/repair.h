@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "translate/protect/masked_source.h"
-#include "translate/protect/words.h"
+#include "translate/words/words.h"
 
 namespace tolk {
 

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "translate/protect/masked_source.h"
-#include "translate/protect/words.h"
+#include "translate/words/words.h"
 
 // This folder turns a hypothesis into a translation with its source's inline codes. PartJob calls, in order,
 // decode_hypothesis(), match_items(), align_to_source(), repair_items(), replace_terms() and restore_codes().

@@ -6,7 +6,7 @@
 #include "nn/model.h"
 #include "store/vocabulary_files.h"
 #include "translate/protect/masked_source.h"
-#include "translate/protect/words.h"
+#include "translate/words/words.h"
 
 namespace tolk {
 

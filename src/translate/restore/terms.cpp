@@ -199,8 +199,10 @@ class TermReplacer {
       return true;
     }
     if (compound && candidate->words.size() == 1 && replace_constituent(*candidate, item)) return true;
-    const bool is_translation =
-        candidate->share >= 0.5F || (!compound && candidate->score > (candidate->share >= 0.3F ? -6 : -3));
+    // The less attention the phrase got, the likelier it must be as the source's translation.
+    constexpr double likely = -3;
+    const double least_score = candidate->share >= 0.3F ? 2 * likely : likely;
+    const bool is_translation = candidate->share >= 0.5F || (!compound && candidate->score > least_score);
     if (!is_translation) return false;
     const bool opens_sentence =
         std::none_of(words_.begin(), words_.begin() + candidate->words.begin, is_content) &&
@@ -210,7 +212,7 @@ class TermReplacer {
                    .item = item,
                    .alignment = one_hot_alignment(source_word, source_words_.size()),
                    .is_replaced = true});
-    if (compound || candidate->score < -3 || is_hyphenated(source_word)) {
+    if (compound || candidate->score < likely || is_hyphenated(source_word)) {
       flags_.push_back({Flag::Kind::fallback,
                         fmt::format("the term {} replaced '{}', which may have meant something else.",
                                     excerpt(term.target), excerpt(candidate->text))});

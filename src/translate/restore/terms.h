@@ -6,7 +6,7 @@
 
 #include "translate/flags.h"
 #include "translate/protect/masked_source.h"
-#include "translate/protect/words.h"
+#include "translate/words/words.h"
 
 namespace tolk {
 

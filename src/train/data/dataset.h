@@ -5,6 +5,7 @@
 #include "store/model_folder.h"
 #include "train/run/run_folder.h"
 
+// This folder turns a recipe's `data` into training examples. Start here.
 namespace tolk {
 
 // The text of an experiment. `valid` and `test` are empty if it has none.

@@ -1,4 +1,4 @@
-#include "train/tasks/initial_weights.h"
+#include "train/initial_weights.h"
 
 #include <algorithm>
 

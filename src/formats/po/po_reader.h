@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "formats/io/lines.h"
-#include "formats/memories/gettext.h"
+#include "formats/po/gettext.h"
 
+// This folder parses gettext's PO files, for memories/ and documents/. Start here.
 namespace tolk {
 
 // A message with the comments above it and the blank lines below, as the file has them, in UTF-8.

@@ -1,4 +1,4 @@
-#include "formats/memories/gettext.h"
+#include "formats/po/gettext.h"
 
 #include <gettext-po.h>
 

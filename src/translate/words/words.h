@@ -7,7 +7,7 @@
 
 #include "text/extent.h"
 
-// The words between which items and markup are placed.
+// This folder cuts text into the words between which items, markup and line breaks are placed. Start here.
 namespace tolk {
 
 // Splits text into words: each run of letters and digits, and each other character except white space. The

@@ -1,12 +1,9 @@
-#include "formats/memories/po.h"
+#include "formats/po/po_reader.h"
 
 #include <algorithm>
 
 #include "base/error.h"
 #include "formats/limits.h"
-#include "formats/memories/memories.h"
-#include "formats/memories/plural_forms.h"
-#include "formats/memories/unit_pairs.h"
 #include "text/unicode.h"
 
 namespace tolk {
@@ -174,26 +171,6 @@ std::string with_utf8_charset(std::string header) {
   // In place, since gettext also finds it where the field before lacks its line break.
   if (fold_case(*name) != "utf-8") header.replace(name->data() - header.data(), name->size(), "UTF-8");
   return header;
-}
-
-void read_po(const std::filesystem::path& path, const ReadOptions& options, const PairSink& sink) {
-  UnitPairs pairs(path.string(), options, sink);
-  PluralForms plural;
-  PoReader reader(path, options.encoding);
-  while (std::optional<PoEntry> entry = reader.next()) {
-    if (!entry->message) continue;
-    PoMessage& message = *entry->message;
-    if (message.is_header()) {
-      pairs.set_languages({.target = po_field(message.forms[0], "Language").value_or("")});
-      plural = read_plural_forms(po_field(message.forms[0], "Plural-Forms").value_or("")).value_or(plural);
-      continue;
-    }
-    for (std::size_t form = 0; form < message.forms.size(); ++form) {
-      const bool is_plural = message.plural_id && form != plural.singular;
-      pairs.add({is_plural ? *message.plural_id : message.id, std::move(message.forms[form])}, message.fuzzy);
-    }
-  }
-  pairs.finish();
 }
 
 }  // namespace tolk

@@ -1,4 +1,4 @@
-#include "train/run/corpus_cache.h"
+#include "train/data/corpus_cache.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "recipe/recipe.h"
-#include "train/run/corpus_cache.h"
+#include "train/data/corpus_cache.h"
 
 namespace tolk {
 

@@ -1,11 +1,11 @@
-#include "formats/documents/xliff_spans.h"
+#include "formats/xliff/spans.h"
 
 #include <algorithm>
 #include <set>
 #include <string>
 #include <utility>
 
-#include "formats/memories/xliff.h"
+#include "formats/xliff/segments.h"
 #include "text/characters.h"
 #include "text/markup/choices.h"
 #include "text/markup/dialects.h"

@@ -1,11 +1,11 @@
-#include "train/tasks/probe.h"
+#include "compare/measure/probe.h"
 
 #include "base/progress.h"
+#include "train/data/dataset.h"
+#include "train/data/translation_data.h"
 #include "train/gradients.h"
 #include "train/optimizer.h"
-#include "train/tasks/dataset.h"
 #include "train/tasks/translation.h"
-#include "train/tasks/translation_data.h"
 
 namespace tolk {
 

@@ -1,4 +1,4 @@
-#include "translate/protect/breaks.h"
+#include "translate/words/breaks.h"
 
 #include <unicode/uchar.h>
 

@@ -1,11 +1,8 @@
-#include "formats/memories/xliff.h"
+#include "formats/xliff/segments.h"
 
 #include <algorithm>
 #include <map>
 
-#include "formats/io/byte_source.h"
-#include "formats/memories/memories.h"
-#include "formats/memories/unit_pairs.h"
 #include "text/unicode.h"
 
 namespace tolk {
@@ -103,41 +100,6 @@ std::vector<XliffSegment> segments_of_version_1(const XmlNode& unit) {
   return segments;
 }
 
-class XliffPairReader : public XmlHandler {
- public:
-  explicit XliffPairReader(UnitPairs& pairs) : pairs_(pairs) {}
-
-  bool is_record(std::string_view name) const override { return name == scope_.unit_name(); }
-
-  void open(const XmlNode& element, std::string_view /*start_tag*/) override {
-    if (scope_.open(element)) pairs_.set_languages(scope_.languages_of(element));
-  }
-
-  void close() override { scope_.close(); }
-
-  void record(const XmlNode& unit, std::string_view /*markup*/) override {
-    const bool translatable = scope_.is_translatable(unit);
-    for (const XliffSegment& segment : xliff_segments(unit)) {
-      if (translatable) {
-        TextPair pair = {xliff_text(*segment.source),
-                         segment.target != nullptr ? xliff_text(*segment.target) : ""};
-        // Many tools write no state in version 2, and their files are memories all the same.
-        const bool is_stateless = scope_.is_version_2() && segment.status->attribute("state").empty();
-        const bool needs_work =
-            is_stateless ? pair.source == pair.target
-                         : segment.state == SegmentState::waiting || segment.state == SegmentState::draft;
-        pairs_.add(std::move(pair), needs_work);
-      } else {
-        pairs_.skip_untranslatable();
-      }
-    }
-  }
-
- private:
-  UnitPairs& pairs_;
-  XliffScope scope_;
-};
-
 }  // namespace
 
 bool XliffScope::open(const XmlNode& element) {
@@ -195,13 +157,6 @@ bool has_content(const XmlNode& element) {
   return std::ranges::any_of(element.children, [](const XmlNode& node) {
     return node.is_text() ? !is_blank(node.text) : !wraps_text(node) || has_content(node);
   });
-}
-
-void read_xliff(const std::filesystem::path& path, const ReadOptions& options, const PairSink& sink) {
-  UnitPairs pairs(input_name(path), options, sink);
-  XliffPairReader reader(pairs);
-  read_xml(path, options.encoding, "xliff", reader, BadRecords::skip);
-  pairs.finish();
 }
 
 }  // namespace tolk

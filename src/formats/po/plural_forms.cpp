@@ -1,4 +1,4 @@
-#include "formats/memories/plural_forms.h"
+#include "formats/po/plural_forms.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "train/tasks/dataset.h"
+#include "train/data/dataset.h"
 
 #include <fmt/ranges.h>
 

@@ -1,4 +1,4 @@
-#include "train/tasks/masking.h"
+#include "train/data/masking.h"
 
 #include "base/progress.h"
 #include "encode/encoder_input.h"

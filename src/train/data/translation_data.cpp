@@ -1,8 +1,8 @@
-#include "train/tasks/translation_data.h"
+#include "train/data/translation_data.h"
 
 #include "base/error.h"
 #include "base/log.h"
-#include "train/tasks/dataset.h"
+#include "train/data/dataset.h"
 
 namespace tolk {
 

@@ -7,7 +7,7 @@
 #include "formats/io/xml.h"
 #include "formats/pairs.h"
 
-// What reading pairs from XLIFF and translating it have in common.
+// This folder parses XLIFF's units, for memories/ and documents/. Start here; spans.h reads inline codes.
 namespace tolk {
 
 // The subState of a machine translation in XLIFF 2, whose states cannot tell it from a translator's work.

@@ -1,4 +1,4 @@
-#include "translate/protect/words.h"
+#include "translate/words/words.h"
 
 #include <unicode/uchar.h>
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "translate/protect/words.h"
+#include "translate/words/words.h"
 
 namespace tolk {
 
