@@ -57,9 +57,15 @@ endif()
 add_dependencies(test_cli tolk failing_disk)
 
 # The tests hold Highway to each instruction set themselves. oneDNN can be held only once in a process.
-foreach(set SSE41 AVX AVX2)
-  add_test(NAME kernels-onednn-${set} COMMAND test_kernels --gtest_filter=*Transposed*)
+# A set that the CPU lacks falls back to the best that it has.
+foreach(set SSE41 AVX AVX2 AVX2_VNNI AVX512_CORE AVX512_CORE_VNNI AVX512_CORE_BF16)
+  add_test(NAME kernels-onednn-${set} COMMAND test_kernels --gtest_filter=*Transposed*:*OneDnn*)
   set_tests_properties(kernels-onednn-${set} PROPERTIES ENVIRONMENT DNNL_MAX_CPU_ISA=${set})
+endforeach()
+# Whole models go once through each of the two, whichever this CPU would choose.
+foreach(products onednn tolk)
+  add_test(NAME models-${products} COMMAND test_models --gtest_filter=Contract.*:-*Beam*)
+  set_tests_properties(models-${products} PROPERTIES ENVIRONMENT TOLK_PRODUCTS=${products})
 endforeach()
 
 # The longest test starts first, so that the others run beside it.

@@ -1,110 +1,250 @@
 #include "base/jobs.h"
 
-#include <algorithm>
+#include <pthread.h>
+
 #include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <system_error>
 #include <thread>
+#include <utility>
+#include <vector>
 
 #include "base/threads.h"
 
 namespace tolk {
 namespace {
 
-// A part takes microseconds, so a thread that waits for one spins. After a while it yields to other programs.
-class SpinWait {
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+// Jobs or parts on offer. Any thread may claim the next one.
+class alignas(64) Tasks {
  public:
-  void wait() {
-    if (++turns_ > 1000) return std::this_thread::yield();
-#if defined(__x86_64__)
-    __builtin_ia32_pause();
-#endif
+  using Work = std::function<void(int thread, std::size_t task)>;
+
+  void offer(std::size_t count, const Work& work) {
+    work_ = &work;
+    count_ = count;
+    first_failed_ = count;
+    unfinished_ = count;
+    unclaimed_ = count;
   }
 
- private:
-  long turns_ = 0;
-};
-
-// The threads of one run_jobs(). One of them at a time offers parts to the idle ones. It takes parts itself
-// too, so unlike at an OpenMP barrier it never waits for a thread to be scheduled, which on a busy machine
-// would cost a time slice for each matrix product.
-class Team {
- public:
-  // While this lives, the calling thread belongs to the team and counts as working.
-  class Membership {
-   public:
-    explicit Membership(Team& team) {
-      current = &team;
-      ++team.working_;
+  // Runs one task, if there is any. It calls `on_more` before, if tasks are left for other threads, and
+  // `on_last` after, if all are then finished.
+  template <class OnMore, class OnLast>
+  bool run_one(int thread, const OnMore& on_more, const OnLast& on_last) {
+    std::size_t left = unclaimed_;
+    while (left > 0 && !unclaimed_.compare_exchange_weak(left, left - 1)) continue;
+    if (left == 0) return false;
+    if (left > 1) on_more();
+    const std::size_t task = count_ - left;
+    try {
+      if (task < first_failed_) (*work_)(thread, task);
+    } catch (...) {
+      const std::scoped_lock lock(failure_mutex_);
+      if (task < first_failed_) {
+        first_failed_ = task;
+        failure_ = std::current_exception();
+      }
     }
-    ~Membership() {
-      --current->working_;
-      current = nullptr;
-    }
-    Membership(const Membership&) = delete;
-    Membership& operator=(const Membership&) = delete;
-  };
-
-  static inline thread_local Team* current = nullptr;
-
-  int idle() const { return idle_; }
-
-  // Runs all parts. Returns false, and runs none, if another thread's parts are on offer.
-  bool share(int parts, const std::function<void(int)>& work) {
-    if (offering_.exchange(true)) return false;
-    work_ = &work;
-    unfinished_ = parts;
-    unclaimed_ = parts;
-    while (do_a_part()) continue;
-    for (SpinWait spin; unfinished_ > 0;) spin.wait();
-    offering_ = false;
+    if (--unfinished_ == 0) on_last();
     return true;
   }
 
-  void help() {
-    ++idle_;
-    for (SpinWait spin; working_ > 0; spin.wait()) {
-      while (do_a_part()) spin = {};
-    }
+  std::size_t unfinished() const { return unfinished_; }
+
+  void rethrow_failure() {
+    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   }
 
  private:
-  bool do_a_part() {
-    for (int left = unclaimed_; left > 0;) {
-      if (!unclaimed_.compare_exchange_weak(left, left - 1)) continue;
-      (*work_)(left - 1);
-      --unfinished_;
-      return true;
+  std::atomic<std::size_t> unclaimed_ = 0;
+  std::atomic<std::size_t> unfinished_ = 0;
+  const Work* work_ = nullptr;
+  std::size_t count_ = 0;
+  std::atomic<std::size_t> first_failed_ = 0;
+  std::exception_ptr failure_;
+  std::mutex failure_mutex_;
+};
+
+// The threads that help one caller of run_jobs(), who is thread 0. Whoever offers tasks also runs them, and
+// waits only for those that another thread has begun. At an OpenMP barrier it would wait for every thread to
+// be scheduled, which on a busy machine costs a time slice each time.
+class Team {
+ public:
+  explicit Team(int threads) : members_(threads), spin_(should_spin(threads) ? 300us : 0us) {}
+
+  ~Team() {
+    ending_ = true;
+    for (int thread = 1; thread < size(); ++thread) {
+      wake(thread);
+      if (members_[thread].thread.joinable()) members_[thread].thread.join();
+    }
+  }
+
+  int size() const { return static_cast<int>(members_.size()); }
+
+  void run(std::size_t jobs, const Tasks::Work& work) {
+    jobs_.offer(jobs, work);
+    ++offers_;
+    help_until(0, [&] { return jobs_.unfinished() == 0; });
+    jobs_.rethrow_failure();
+  }
+
+  int threads_of(int thread) const {
+    const std::size_t jobs = std::max<std::size_t>(jobs_.unfinished(), 1);
+    const Member& member = members_[thread];
+    if (jobs >= members_.size() || member.parts.unfinished() > 0 || Clock::now() < member.alone_until)
+      return 1;
+    return static_cast<int>((members_.size() + jobs - 1) / jobs);
+  }
+
+  void share(int thread, int parts, const Tasks::Work& work) {
+    Member& member = members_[thread];
+    const Clock::time_point start = Clock::now();
+    member.parts.offer(parts, work);
+    ++offers_;
+    wake_idle();
+    const auto nothing = [] {};
+    while (member.parts.run_one(thread, nothing, nothing)) continue;
+    const Clock::time_point own_end = Clock::now();
+    wait(thread, State::waiting, [&] { return member.parts.unfinished() == 0; });
+    // So long a wait means that a helper lost its core to another program, which is likely to happen again.
+    const Clock::time_point end = Clock::now();
+    if (end - own_end > 1ms + (own_end - start)) member.alone_until = end + 20 * (end - own_end);
+    member.parts.rethrow_failure();
+  }
+
+  // The team of a thread that is running a job, and its number there.
+  static inline thread_local std::pair<Team*, int> current;
+
+ private:
+  enum class State { unstarted, awake, idle, waiting };  // the last two sleep: for work, or for its parts
+
+  struct Member {
+    Tasks parts;
+    Clock::time_point alone_until;
+    std::atomic<State> state = State::unstarted;
+    std::mutex mutex;
+    std::condition_variable woken;
+    std::thread thread;
+  };
+
+  template <class Done>
+  void help_until(int thread, const Done& done) {
+    members_[thread].state = State::awake;
+    // Each thread that finds work wakes two more, so that none wakes in vain when there is little.
+    const auto on_more = [&] {
+      if (wake_idle()) wake_idle();
+    };
+    while (!done()) {
+      const unsigned seen = offers_;
+      current = {this, thread};
+      bool worked = jobs_.run_one(thread, on_more, [&] { wake(0); });
+      current = {};
+      for (int step = 0; step < size() && !worked; ++step) {
+        const int owner = (thread + step) % size();
+        worked = members_[owner].parts.run_one(thread, on_more, [&] { wake(owner); });
+      }
+      if (!worked) wait(thread, State::idle, [&] { return offers_ != seen || done(); });
+    }
+  }
+
+  // The next part usually comes within microseconds, so a thread spins for a while before it sleeps.
+  template <class Ready>
+  void wait(int thread, State reason, const Ready& ready) {
+    for (const Clock::time_point end = Clock::now() + spin_; !ready() && Clock::now() < end;) relax_core();
+    Member& member = members_[thread];
+    while (!ready()) {
+      std::unique_lock lock(member.mutex);
+      member.state = reason;
+      member.woken.wait(lock, [&] { return member.state == State::awake || ready(); });
+      member.state = State::awake;
+    }
+  }
+
+  void wake(int thread) {
+    Member& member = members_[thread];
+    if (member.state != State::idle && member.state != State::waiting) return;
+    {
+      const std::scoped_lock lock(member.mutex);
+      member.state = State::awake;
+    }
+    member.woken.notify_one();
+  }
+
+  // Wakes or starts one thread that has nothing to do, if there is any.
+  bool wake_idle() {
+    for (int thread = 0; thread < size(); ++thread) {
+      State state = members_[thread].state;
+      if (state == State::idle) {
+        wake(thread);
+        return true;
+      }
+      if (state == State::unstarted && members_[thread].state.compare_exchange_strong(state, State::awake))
+        return start(thread);
     }
     return false;
   }
 
-  std::atomic<int> working_ = 0;
-  std::atomic<int> idle_ = 0;
-  std::atomic<bool> offering_ = false;
-  std::atomic<int> unclaimed_ = 0;
-  std::atomic<int> unfinished_ = 0;
-  const std::function<void(int)>* work_ = nullptr;
+  bool start(int thread) try {
+    members_[thread].thread = std::thread([this, thread] {
+      bind_as_openmp_would(thread);
+      const ComputingThread computing;
+      help_until(thread, [&] { return ending_.load(); });
+    });
+    return true;
+  } catch (const std::system_error&) {
+    return false;  // the system allows no more threads, and the others do the work
+  }
+
+  std::vector<Member> members_;
+  Tasks jobs_;
+  alignas(64) std::atomic<unsigned> offers_ = 0;
+  std::atomic<bool> ending_ = false;
+  std::chrono::microseconds spin_;
 };
+
+thread_local std::unique_ptr<Team> own_team;
+
+Team& team_of(int threads) {
+  // fork() copies no threads, so the child must neither use nor join them.
+  static const int registered = pthread_atfork(nullptr, nullptr, [] { std::ignore = own_team.release(); });
+  std::ignore = registered;
+  if (!own_team || own_team->size() != threads) own_team = std::make_unique<Team>(threads);
+  return *own_team;
+}
 
 }  // namespace
 
 void run_jobs(int threads, std::size_t jobs, const std::function<void(int, std::size_t)>& work) {
-  constexpr std::size_t max_threads_per_job = 8;  // a matrix product has too little work for more
-  Team team;
-  std::atomic<std::size_t> next = 0;
-  run_workers(static_cast<int>(std::min<std::size_t>(threads, jobs * max_threads_per_job)), [&](int worker) {
-    {
-      const Team::Membership membership(team);
-      for (std::size_t job = next++; job < jobs; job = next++) work(worker, job);
-    }
-    team.help();
-  });
+  const bool is_nested = ComputingThread::is_one();
+  const ComputingThread computing;
+  if (threads > 1 && !is_nested) return team_of(threads).run(jobs, work);
+  for (std::size_t job = 0; job < jobs; ++job) work(0, job);
 }
 
-int idle_threads() { return Team::current ? Team::current->idle() : 0; }
+void run_shares(int threads, const std::function<void(int share)>& work) {
+  run_jobs(threads, threads, [&](int /*worker*/, std::size_t share) { work(static_cast<int>(share)); });
+}
+
+int threads_of_job() {
+  const auto [team, thread] = Team::current;
+  return team ? team->threads_of(thread) : 1;
+}
 
 void share_parts(int parts, const std::function<void(int)>& work) {
-  if (parts > 1 && Team::current && Team::current->share(parts, work)) return;
-  for (int part = 0; part < parts; ++part) work(part);
+  if (parts <= 1 || threads_of_job() == 1) {
+    for (int part = 0; part < parts; ++part) work(part);
+    return;
+  }
+  const auto [team, thread] = Team::current;
+  team->share(thread, parts, [&](int /*thread*/, std::size_t part) { work(static_cast<int>(part)); });
 }
 
 }  // namespace tolk

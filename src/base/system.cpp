@@ -72,6 +72,13 @@ CoreSet allowed_cores() {
   return cores;
 }
 
+void bind_thread_to(std::span<const int> cores) {
+  cpu_set_t set;
+  CPU_ZERO(&set);
+  for (const int core : cores) CPU_SET(core, &set);
+  sched_setaffinity(0, sizeof set, &set);
+}
+
 int cgroup_core_limit(const std::filesystem::path& root) {
   int cores = INT_MAX;
   std::ifstream groups(root / "proc/self/cgroup");

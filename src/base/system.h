@@ -3,6 +3,7 @@
 #include <bitset>
 #include <cstddef>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,7 @@ std::string processor_name();
 // The cores on which this process may run.
 using CoreSet = std::bitset<1024>;
 CoreSet allowed_cores();
+void bind_thread_to(std::span<const int> cores);
 // The CPU quota of this process's cgroups in whole cores, or INT_MAX. Tests give another `root` than "/".
 int cgroup_core_limit(const std::filesystem::path& root);
 

@@ -1,11 +1,10 @@
 #include "base/threads.h"
 
 #include <omp.h>
+#include <strings.h>
 
 #include <algorithm>
-#include <cfenv>
 #include <charconv>
-#include <exception>
 #include <string>
 #include <vector>
 
@@ -13,24 +12,6 @@
 #include "base/system.h"
 
 namespace tolk {
-namespace {
-
-// Arithmetic on denormals is up to a hundred times slower, and fading gradients are full of them.
-class FlushDenormals {
- public:
-  FlushDenormals() {
-    std::fegetenv(&before_);
-    system::flush_denormals();
-  }
-  FlushDenormals(const FlushDenormals&) = delete;
-  FlushDenormals& operator=(const FlushDenormals&) = delete;
-  ~FlushDenormals() { std::fesetenv(&before_); }
-
- private:
-  std::fenv_t before_{};
-};
-
-}  // namespace
 
 int available_threads(const std::filesystem::path& root) {
   return std::min(omp_get_num_procs(), system::cgroup_core_limit(root));
@@ -44,25 +25,35 @@ int default_threads(int cores) {
   return threads > 0 ? std::min(threads, most_threads) : cores;
 }
 
-void run_workers(int count, const std::function<void(int worker)>& work) {
-  if (count <= 0) return;
-  std::vector<std::exception_ptr> failures(count);
-#pragma omp parallel num_threads(count)
-  {
-    omp_set_num_threads(1);  // oneDNN would start as many as this allows
-    const FlushDenormals flush;
-    // OpenMP may grant fewer threads than were asked for.
-    for (int worker = omp_get_thread_num(); worker < count; worker += omp_get_num_threads()) {
-      try {
-        work(worker);
-      } catch (...) {
-        failures[worker] = std::current_exception();
-      }
-    }
-  }
-  for (const auto& failure : failures) {
-    if (failure) std::rethrow_exception(failure);
-  }
+bool should_spin(int threads) {
+  return threads <= available_threads() && strcasecmp(environment("OMP_WAIT_POLICY").c_str(), "passive") != 0;
+}
+
+void relax_core() {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#endif
+}
+
+void bind_as_openmp_would(int thread) {
+  if (omp_get_proc_bind() == omp_proc_bind_false || omp_get_num_places() == 0) return;
+  const int place = thread % omp_get_num_places();
+  std::vector<int> cores(omp_get_place_num_procs(place));
+  omp_get_place_proc_ids(place, cores.data());
+  system::bind_thread_to(cores);
+}
+
+ComputingThread::ComputingThread() : openmp_threads_(omp_get_max_threads()) {
+  ++depth;
+  std::fegetenv(&floating_point_);
+  system::flush_denormals();
+  omp_set_num_threads(1);
+}
+
+ComputingThread::~ComputingThread() {
+  omp_set_num_threads(openmp_threads_);
+  std::fesetenv(&floating_point_);
+  --depth;
 }
 
 }  // namespace tolk

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/threads.h"
+#include "base/jobs.h"
 #include "text/unicode.h"
 
 namespace tolk {
@@ -13,7 +13,7 @@ namespace {
 Tokens encode_side(const TextPairs& pairs, std::string TextPair::*side, const Vocabulary& vocabulary,
                    int threads) {
   std::vector<Tokens> slices(threads);
-  run_workers(threads, [&](int worker) {
+  run_shares(threads, [&](int worker) {
     Tokens slice;
     for (std::size_t i = pairs.size() * worker / threads; i < pairs.size() * (worker + 1) / threads; ++i) {
       std::vector<int> ids = vocabulary.encode(to_nfc(pairs[i].*side));

@@ -28,14 +28,20 @@ void Parameters::use_in_products(const Weight& weight) {
   std::ranges::find(weights_, weight.name, &Weight::name)->used_in_matmul = true;
 }
 
-void Parameters::allocate() {
+std::size_t Parameters::assign_offsets() {
   std::size_t total = 0;
   for (Weight& weight : weights_) {
     weight.offset = total;
-    total += (weight.size() + cache_line_floats - 1) / cache_line_floats * cache_line_floats;
+    if (weight.has_offset)
+      total += (weight.size() + cache_line_floats - 1) / cache_line_floats * cache_line_floats;
   }
-  pages_ = Pages(total * sizeof(float));
-  values_ = {reinterpret_cast<float*>(pages_.data()), total};
+  return total;
+}
+
+void Parameters::allocate() {
+  gradient_size_ = assign_offsets();
+  pages_ = Pages(gradient_size_ * sizeof(float));
+  values_ = {reinterpret_cast<float*>(pages_.data()), gradient_size_};
   for (Weight& weight : weights_) {
     weight.values.data = &values_[weight.offset];
     weight.storage = weight.forward = plain_form(weight.values);
@@ -65,6 +71,12 @@ bool Parameters::set_learning_rate_scale(std::string_view part, float share) {
     found = true;
   }
   return found;
+}
+
+bool Parameters::freeze(std::string_view part) {
+  for (Weight& weight : weights_) weight.has_offset = weight.has_offset && !lies_in(weight, part);
+  gradient_size_ = assign_offsets();
+  return set_learning_rate_scale(part, 0);
 }
 
 bool Parameters::all_frozen(std::string_view part) const {
@@ -97,7 +109,9 @@ void Parameters::pack(Use use, int threads) {
   for (Weight* weight : largest_first()) {
     if (!weight->used_in_matmul) continue;
     add_job(*weight, weight->forward, Transpose::yes);
-    if (use == Use::training) add_job(*weight, weight->backward, Transpose::no);
+    // A frozen matrix does without a third copy in fp32. Packing it as it is used costs a few percent.
+    const bool stays_plain = weight->frozen() && precision_ == Precision::fp32;
+    if (use == Use::training && !stays_plain) add_job(*weight, weight->backward, Transpose::no);
   }
   run_jobs(threads, jobs.size(),
            [&](int /*worker*/, std::size_t job) { jobs[job].first->prepare(jobs[job].second); });

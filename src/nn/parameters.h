@@ -39,6 +39,8 @@ class Parameters {
   // The setter scales the part's learning rate, and returns whether there is such a part. A factor of 0
   // freezes it: once packed, its values must not change.
   bool set_learning_rate_scale(std::string_view part, float share);
+  // Freezes a part for good, so that it needs no room in gradients, optimisers and checkpoints.
+  bool freeze(std::string_view part);
   bool all_frozen(std::string_view part) const;
 
   // From the next pack() on, products round their factors to bf16 or stay in fp32. The values stay in fp32.
@@ -60,6 +62,7 @@ class Parameters {
 
   std::span<float> values() { return values_; }
   std::span<const float> values() const { return values_; }
+  std::size_t gradient_size() const { return gradient_size_; }  // of a buffer that the weights' offsets index
   std::deque<Weight>& weights() { return weights_; }
   const std::deque<Weight>& weights() const { return weights_; }
 
@@ -70,6 +73,7 @@ class Parameters {
   std::size_t count() const;
 
  private:
+  std::size_t assign_offsets();
   std::shared_ptr<WeightForm> allocate_form(const Weight& weight, Precision precision, Transpose transpose);
 
   std::deque<Weight> weights_;
@@ -77,6 +81,7 @@ class Parameters {
   std::vector<std::function<void()>> adjustments_;
   Pages pages_;
   std::span<float> values_;
+  std::size_t gradient_size_ = 0;
   Precision precision_ = Precision::fp32;
   Arena memory_;  // of the forms
   std::mutex memory_mutex_;

@@ -7,9 +7,10 @@
 
 namespace tolk {
 
-Context::Recording::Recording(Context& ctx, std::span<float> gradients, Random random)
+Context::Recording::Recording(Context& ctx, std::span<float> gradients, Random random, int threads)
     : ctx_(ctx), scope_(ctx) {
   ctx.training_ = true;
+  ctx.threads_ = threads;
   ctx.weight_gradients_ = gradients;
   ctx.random_ = random;
   ctx.draws_ = 0;
@@ -49,7 +50,8 @@ Matrix Context::grad(Tensor x) {
 }
 
 Matrix Context::grad(const Weight& weight) {
-  return Matrix::dense(&weight_gradients_[weight.offset], weight.rows(), weight.cols());
+  float* data = weight.frozen() ? array<float>(weight.size()).data() : &weight_gradients_[weight.offset];
+  return Matrix::dense(data, weight.rows(), weight.cols());
 }
 
 // Takes the smallest spare buffer that fits. Few gradients are alive at one time, so reusing their memory

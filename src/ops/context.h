@@ -30,8 +30,9 @@ class Context : public Arena {
   // One forward and backward pass. It turns dropout on, with masks that follow from `random` alone.
   class Recording {
    public:
-    // `gradients` is laid out like the flat buffer of parameters. backward() adds to it.
-    Recording(Context& ctx, std::span<float> gradients, Random random);
+    // backward() adds each weight's gradient to `gradients`, at the weight's offset. That work is split for
+    // so many `threads`.
+    Recording(Context& ctx, std::span<float> gradients, Random random, int threads = 1);
     ~Recording();
     Recording(const Recording&) = delete;
     Recording& operator=(const Recording&) = delete;
@@ -47,6 +48,7 @@ class Context : public Arena {
   AttentionRecord* attention_record = nullptr;
 
   bool training() const { return training_; }
+  int threads() const { return threads_; }  // of the recording
 
   // Not initialised.
   Tensor alloc(int rows, int cols);
@@ -55,7 +57,7 @@ class Context : public Arena {
   // A gradient is zero until something adds to it. The first call may allocate, so it must not be inside a
   // Scope.
   Matrix grad(Tensor x);
-  Matrix grad(const Weight& weight);
+  Matrix grad(const Weight& weight);  // that of a frozen one is scratch, which nobody reads
 
   // Each call gives a new stream of random numbers.
   Random random() { return random_.fork(draws_++); }
@@ -82,6 +84,7 @@ class Context : public Arena {
   void release(const Gradient& gradient);
 
   bool training_ = false;
+  int threads_ = 1;
   std::vector<Entry> tape_;
   std::span<float> weight_gradients_;
   std::vector<std::span<float>> spare_gradients_;

@@ -19,6 +19,7 @@ Tensor look_up(Context& ctx, const Weight& table, std::span<const int> ids, floa
     kernel::add(y.slice_rows(i, 1), row, scale);
   }
 
+  if (table.frozen()) return y;
   ctx.on_backward([y, scale, &table, ids = ctx.copy(ids)](Context& ctx) {
     const Matrix dy = ctx.grad(y);
     for (int i = 0; i < y.rows; ++i) {

@@ -1,5 +1,6 @@
 #include "ops/linear.h"
 
+#include "base/jobs.h"
 #include "kernels/elementwise.h"
 #include "ops/checks.h"
 
@@ -10,21 +11,28 @@ int Affine::in() const { return weight->cols(); }
 int Affine::out() const { return weight->rows(); }
 
 void apply_affine(Arena& arena, Affine affine, Matrix y, Matrix x, Epilogue epilogue) {
-  const Arena::Scope scope(arena);
-  const Product product(arena, affine, x);
-  product.share_columns(product.parts(), WeightForm::column_step, [&](int /*part*/, int first, int count) {
-    product.block(y.slice_cols(first, count), 0, first, epilogue);
-  });
+  if (affine.bias) epilogue.bias = affine.bias->values.data;
+  affine.weight->forward->multiply(arena, y, x, epilogue);
 }
 
 void add_input_gradient(Arena& arena, Affine affine, Matrix dx, Matrix dy) {
   affine.weight->backward->multiply(arena, dx, dy, {.add = true});
 }
 
+// oneDNN's order of summing depends on the shape, so the bands follow from the recording's threads, and not
+// from those that happen to be idle.
 void add_weight_gradients(Context& ctx, Affine affine, Matrix dy, Matrix x) {
   if (affine.bias) kernel::add_column_sums(ctx.grad(*affine.bias).data, dy);
   const Weight& weight = *affine.weight;
-  if (!weight.frozen()) weight.backward->add_weight_gradient(ctx, ctx.grad(weight), dy, x);
+  if (weight.frozen()) return;
+  constexpr int least_rows = 64;
+  const Matrix dw = ctx.grad(weight);
+  const int bands = std::clamp(dw.rows / least_rows, 1, ctx.threads());
+  const auto add_band = [&](int band) {
+    const auto [first, count] = Share(dw.rows, cache_line_floats, band, bands);
+    weight.backward->add_weight_gradient(dw.slice_rows(first, count), dy.slice_cols(first, count), x);
+  };
+  share_parts(bands, std::cref(add_band));
 }
 
 namespace {

@@ -82,15 +82,14 @@ Recipe load_recipe(const std::filesystem::path& file, const std::vector<std::str
   if (translating) {
     const Section decoding = keys.section("decoding");
     recipe.decoding = read_decoding(decoding, inherited.decoding);
-    recipe.split_sentences_is_explicit = decoding.has("split_sentences");
     // A model that has learned paragraphs does not forget them by being fine-tuned on sentences.
     recipe.split_sentences =
         read_split_or_auto(decoding, initial.whole && inherited.split_sentences == SplitSentences::never);
-    recipe.protect_is_explicit = decoding.has("protect");
     recipe.protect = read_protect(decoding, false);
   }
   keys.refuse_unread();
   recipe.keys = keys.resolved_tree();
+  recipe.written = keys.flattened();
   return recipe;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -32,11 +33,10 @@ struct Recipe {
   TrainingRecipe training;
   Decoding decoding;
   std::optional<SplitSentences> split_sentences;  // if empty, the training data decides
-  bool split_sentences_is_explicit = false;       // whether the recipe sets decoding.split_sentences itself
-  bool protect = false;  // whether validation and the test protect placeholders, numbers and the like
-  bool protect_is_explicit = false;  // whether the recipe sets decoding.protect itself
-  bool cleans_hold_out = true;       // whether validation pairs from data.train must meet its length limits
+  bool protect = false;         // whether validation and the test protect placeholders, numbers and the like
+  bool cleans_hold_out = true;  // whether validation pairs from data.train must meet its length limits
   yaml::Node keys;  // all keys, defaults included; written out, they give this recipe from any folder
+  std::map<std::string, std::string> written;  // the keys that were not left to their defaults
 };
 
 // `assignments` are the values of --set.

@@ -1,5 +1,7 @@
 #include "recipe/training_recipe.h"
 
+#include "kernels/products/weight_form.h"
+
 namespace tolk {
 namespace {
 
@@ -27,6 +29,13 @@ Budget read_budget(Section& keys) {
     keys.refuse("epochs", "nothing would end this run. Give training.epochs, updates or minutes a number.");
   }
   return budget;
+}
+
+Precision read_precision(Section& keys) {
+  constexpr int automatic = 2;
+  const int chosen = keys.choice("precision", {"fp32", "bf16", "auto"}, automatic);
+  if (chosen != automatic) return static_cast<Precision>(chosen);
+  return has_bf16() ? Precision::bf16 : Precision::fp32;
 }
 
 OptimizerRecipe read_optimizer(Section& keys) {
@@ -83,7 +92,8 @@ TrainingRecipe read_training_recipe(Section keys, TaskKind task, const InitialMo
   training.batch_tokens =
       keys.integer("batch_tokens", task == TaskKind::classify ? 500 : training.batch_tokens, at_least_one);
   training.micro_batch_tokens = keys.integer("micro_batch_tokens", training.micro_batch_tokens, at_least_one);
-  training.precision = keys.choice("precision", {"fp32", "bf16"}, training.precision);
+  training.worker_tokens = keys.integer("worker_tokens", training.worker_tokens, at_least_one);
+  training.precision = read_precision(keys);
   training.label_smoothing =
       keys.number("label_smoothing", translating ? training.label_smoothing : 0, {0, 0.99});
   if (translating) {

@@ -57,7 +57,8 @@ struct TrainingRecipe {
   Budget budget;
   int batch_tokens = 2000;
   int micro_batch_tokens = 512;
-  Precision precision = Precision::fp32;  // of the products with weights
+  int worker_tokens = 250;                // the least of a batch that is worth a gradient buffer of its own
+  Precision precision = Precision::fp32;  // of the products with weights; `auto` is resolved for this CPU
   double label_smoothing = 0.1;
   double both_directions = 0;  // the first share of the budget in which target-to-source is learned too
   OptimizerRecipe optimizer;

@@ -37,7 +37,7 @@ struct StoredEncoder {
 void write_model_folder(const std::filesystem::path& folder,
                         const std::function<void(const std::filesystem::path& staging)>& fill);
 
-// Both leave other files in `folder` as they are. `weights` come from named_weights() or held_weights().
+// Both leave other files in `folder` as they are. `weights` come from held_weights().
 void save_model(const std::filesystem::path& folder, const ModelConfig& config,
                 const Vocabularies& vocabularies, std::span<const NamedMatrix> weights);
 void save_encoder_model(const std::filesystem::path& folder, const EncoderConfig& config,

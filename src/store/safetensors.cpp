@@ -179,7 +179,7 @@ void SafetensorsReader::check_layout(std::uint64_t data_bytes) const {
   if (covered < data_bytes) damaged(fmt::format("{} bytes follow its last tensor", data_bytes - covered));
 }
 
-void SafetensorsReader::check_fit(std::span<const NamedMatrix> tensors) const {
+void SafetensorsReader::check_fit(std::span<const NamedMatrix> tensors, OtherTensors others) const {
   const auto misfit = [&](const std::string& cause) {
     return Error("{} does not fit the model: {}. Use the weights and the settings that were saved together.",
                  path_.string(), cause);
@@ -206,7 +206,8 @@ void SafetensorsReader::check_fit(std::span<const NamedMatrix> tensors) const {
     }
   }
   for (const auto& [name, entry] : entries_) {
-    if (!wanted.contains(name)) throw misfit(fmt::format("the model has no place for the tensor '{}'", name));
+    if (others == OtherTensors::refuse && !wanted.contains(name))
+      throw misfit(fmt::format("the model has no place for the tensor '{}'", name));
   }
 }
 
@@ -224,8 +225,8 @@ bool SafetensorsReader::has_same_tensors(const SafetensorsReader& other) const {
   });
 }
 
-void SafetensorsReader::read(std::span<const NamedMatrix> tensors) const {
-  check_fit(tensors);
+void SafetensorsReader::read(std::span<const NamedMatrix> tensors, OtherTensors others) const {
+  check_fit(tensors, others);
   for (const NamedMatrix& tensor : tensors) {
     const std::string_view stored = view(entries_.at(tensor.name));
     const char* next = stored.data();

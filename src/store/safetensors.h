@@ -33,6 +33,8 @@ Error damaged_file(const std::string& file, const std::string& cause);
 void write_safetensors(const std::filesystem::path& path, std::span<const NamedMatrix> tensors,
                        const Metadata& metadata = {});
 
+enum class OtherTensors { refuse, ignore };
+
 // Opening checks the header against the size of the file, so a cut or damaged file is an Error at once.
 // A tensor is checked against its checksum when it is read. Other programs' files and older ones have none.
 class SafetensorsReader {
@@ -50,8 +52,8 @@ class SafetensorsReader {
   const Metadata& metadata() const { return metadata_; }
   std::uint64_t checksum() const;  // of all tensors, as the header states it
 
-  // Fills the matrices. The file must hold exactly these tensors, in these shapes, with finite values.
-  void read(std::span<const NamedMatrix> tensors) const;
+  // Fills the matrices. The file must hold these tensors, in these shapes, with finite values.
+  void read(std::span<const NamedMatrix> tensors, OtherTensors others = OtherTensors::refuse) const;
 
   // Reading without a copy. map() checks the names and shapes as read() does. mapped() then checks the values
   // of one of those tensors, and returns a read-only view, which lasts as long as the result of map().
@@ -71,7 +73,7 @@ class SafetensorsReader {
   void verify_checksum(const Entry& entry) const;
   void check_values(const std::string& name, Matrix values) const;
   void check_layout(std::uint64_t data_bytes) const;
-  void check_fit(std::span<const NamedMatrix> tensors) const;
+  void check_fit(std::span<const NamedMatrix> tensors, OtherTensors others = OtherTensors::refuse) const;
   std::string_view view(const Entry& entry) const {
     return data_.substr(entry.begin, entry.end - entry.begin);
   }

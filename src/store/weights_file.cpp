@@ -14,18 +14,6 @@ void add_tensors(std::vector<NamedMatrix>& tensors, const Weight& weight, const 
 
 }  // namespace
 
-std::vector<NamedMatrix> named_weights(const Parameters& parameters, std::span<float> flat,
-                                       const std::string& prefix) {
-  std::vector<NamedMatrix> named;
-  named.reserve(parameters.weights().size());
-  for (const Weight& weight : parameters.weights()) {
-    Matrix values = weight.values;
-    values.data = &flat[weight.offset];
-    named.push_back({prefix + weight.name, values});
-  }
-  return named;
-}
-
 std::vector<NamedMatrix> held_weights(const Parameters& parameters) {
   std::vector<NamedMatrix> named;
   for (const Weight& weight : parameters.weights()) add_tensors(named, weight, *weight.storage);

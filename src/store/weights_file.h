@@ -17,11 +17,6 @@ struct InferenceOptions {
   int threads = 1;                     // for preparing the weights
 };
 
-// Each weight under its name, as a view of `flat`: the parameters' own values, or a buffer that is laid
-// out like them, such as an optimiser's moments.
-std::vector<NamedMatrix> named_weights(const Parameters& parameters, std::span<float> flat,
-                                       const std::string& prefix = "");
-
 // The tensors that save a model as it is held: in fp32, or in int8. One that was loaded for inference in fp32
 // or bf16 cannot be saved, since its layout depends on the CPU.
 std::vector<NamedMatrix> held_weights(const Parameters& parameters);

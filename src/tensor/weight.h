@@ -16,7 +16,9 @@ class WeightForm;  // kernels/products/weight_form.h
 struct Weight {
   std::string name;
   Matrix values;  // in fp32. It has no data if the model was loaded to run, and `storage` replaces it
-  std::size_t offset = 0;         // its place in the flat buffer of all parameters, and of their gradients
+  // Its place in the flat buffers of gradients and of the optimiser. One that is frozen for good has none.
+  std::size_t offset = 0;
+  bool has_offset = true;
   float learning_rate_scale = 1;  // the factor on the learning rate
   bool used_in_matmul = false;    // whether matrix products use it
   bool is_table = false;          // whether it is an embedding, whose rows are looked up

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/threads.h"
+#include "base/jobs.h"
 
 namespace tolk {
 
@@ -14,14 +14,14 @@ Blocks::Blocks(const Parameters& parameters, int threads) : shares_(threads) {
   for (const Weight& weight : parameters.weights()) {
     for (std::size_t done = 0; !weight.frozen() && done < weight.size(); done += block_floats) {
       const std::size_t size = std::min(block_floats, weight.size() - done);
-      shares_[assigned * threads / total].push_back({count_++, weight.offset + done, size, &weight});
+      shares_[assigned * threads / total].push_back({count_++, done, size, &weight});
       assigned += size;
     }
   }
 }
 
 void Blocks::for_each(const std::function<void(const Block&)>& work) const {
-  run_workers(static_cast<int>(shares_.size()), [&](int worker) {
+  run_shares(static_cast<int>(shares_.size()), [&](int worker) {
     for (const Block& block : shares_[worker]) work(block);
   });
 }

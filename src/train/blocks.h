@@ -9,14 +9,15 @@
 
 namespace tolk {
 
-// A part of one weight in the flat buffer, small enough to stay in the cache between two kernels.
+// A part of one weight, small enough to stay in the cache between two kernels.
 struct Block {
   std::size_t index = 0;  // among all blocks
-  std::size_t offset = 0;
+  std::size_t first = 0;  // within the weight
   std::size_t size = 0;
   const Weight* weight = nullptr;
 
-  std::span<float> in(std::span<float> flat) const { return flat.subspan(offset, size); }
+  std::span<float> values() const { return {weight->values.data + first, size}; }
+  std::span<float> in(std::span<float> flat) const { return flat.subspan(weight->offset + first, size); }
 };
 
 // Cuts all parameters that are not frozen into blocks, and gives each thread an equal share of them.

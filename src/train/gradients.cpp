@@ -6,7 +6,7 @@
 #include <limits>
 #include <numeric>
 
-#include "base/threads.h"
+#include "base/jobs.h"
 #include "kernels/update.h"
 
 namespace tolk {
@@ -57,32 +57,35 @@ bool BatchResult::finite() const {
          gradient_norm * gradient_norm < std::numeric_limits<float>::max();
 }
 
-Gradients::Gradients(Objective& objective, int micro_batch_tokens, int threads, const Ranks& ranks)
+Gradients::Gradients(Objective& objective, const TrainingRecipe& recipe, int threads, const Ranks& ranks)
     : objective_(objective),
       ranks_(ranks),
-      micro_batch_tokens_(micro_batch_tokens),
+      threads_(threads),
+      micro_batch_tokens_(recipe.micro_batch_tokens),
       blocks_(objective.parameters(), threads),
-      contexts_(threads),
-      buffers_(threads) {
-  for (Buffer& buffer : buffers_) buffer.resize(objective.parameters().values().size());
-  std::vector<double> threads_of(ranks.count());
-  threads_of[ranks.index()] = threads;
-  ranks.all_reduce(threads_of);
-  first_slice_ = static_cast<int>(std::reduce(threads_of.begin(), threads_of.begin() + ranks.index()));
-  all_threads_ = static_cast<int>(std::reduce(threads_of.begin(), threads_of.end()));
+      contexts_(std::clamp(recipe.batch_tokens / recipe.worker_tokens / ranks.count(), 1, threads)),
+      buffers_(contexts_.size()) {
+  for (Buffer& buffer : buffers_) buffer.resize(objective.parameters().gradient_size());
+  std::vector<double> counts(ranks.count() + 1);  // each rank's workers, and then all threads
+  counts[ranks.index()] = workers();
+  counts.back() = threads;
+  ranks.all_reduce(counts);
+  first_slice_ = static_cast<int>(std::reduce(counts.begin(), counts.begin() + ranks.index()));
+  all_slices_ = static_cast<int>(std::reduce(counts.begin(), counts.end() - 1));
+  all_threads_ = static_cast<int>(counts.back());
 }
 
 BatchResult Gradients::compute(const Batch& batch, Random random) {
-  const int workers = static_cast<int>(contexts_.size());
   std::vector<int> costs;
   for (const int example : batch) costs.push_back(objective_.cost(example));
-  const std::vector<Batch> slices = split_batch(batch, costs, all_threads_);
+  const std::vector<Batch> slices = split_batch(batch, costs, all_slices_);
 
   BatchResult result{.tokens = count_tokens(batch, objective_.targets())};
   // Each slice is scaled by the whole batch's token count, so the gradients need only be summed.
   const float scale = 1 / static_cast<float>(result.tokens);
-  std::vector<Loss> losses(workers);
-  run_workers(workers, [&](int worker) {
+  std::vector<Loss> losses(workers());
+  run_jobs(threads_, workers(), [&](int /*thread*/, std::size_t job) {
+    const auto worker = static_cast<int>(job);
     const int slice = first_slice_ + worker;
     losses[worker] = run_slice(worker, slices[slice], scale, random.fork(slice));
   });
@@ -99,7 +102,7 @@ Loss Gradients::run_slice(int worker, const Batch& slice, float scale, Random ra
   int part = 0;
   for (const std::span<const int> examples :
        micro_batches(slice, objective_.targets(), micro_batch_tokens_)) {
-    Context::Recording recording(ctx, buffers_[worker], random.fork(part++));
+    Context::Recording recording(ctx, buffers_[worker], random.fork(part++), threads_ / workers());
     loss.add(objective_.loss(ctx, examples, scale));
     recording.backward();
   }
@@ -114,7 +117,7 @@ Loss Gradients::sum_losses(std::span<const Loss> losses) const {
   return {.smoothed = sums[0], .nats = sums[1]};
 }
 
-// Sums all threads' and ranks' gradients into the first buffer, zeroes the others, and returns the sum's
+// Sums all workers' and ranks' gradients into the first buffer, zeroes the others, and returns the sum's
 // norm.
 double Gradients::sum_gradients() {
   const auto gather_block = [&](const Block& block) {

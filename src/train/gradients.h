@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "data/batches.h"
+#include "recipe/training_recipe.h"
 #include "train/blocks.h"
 #include "train/objective.h"
 #include "train/ranks.h"
@@ -28,12 +29,15 @@ struct BatchResult {
   bool finite() const;
 };
 
-// The gradient of a batch's mean loss. Each thread of each rank runs its own slice of the batch into its own
-// buffer. The slices and the order of all sums follow from the ranks' threads alone, so results repeat
-// exactly.
+// The gradient of a batch's mean loss. Each worker of each rank runs its own slice of the batch into its own
+// buffer. A thin slice would spend its time on that buffer, so there are only as many workers as get
+// training.worker_tokens each, and the other threads share their products. The slices and the order of all
+// sums follow from the ranks' threads alone, so results repeat exactly.
 class Gradients {
  public:
-  Gradients(Objective& objective, int micro_batch_tokens, int threads, const Ranks& ranks = one_rank);
+  Gradients(Objective& objective, const TrainingRecipe& recipe, int threads, const Ranks& ranks = one_rank);
+
+  int workers() const { return static_cast<int>(buffers_.size()); }  // of this rank
 
   // Summed over all ranks.
   int threads() const { return all_threads_; }
@@ -53,6 +57,8 @@ class Gradients {
   const Objective& objective_;
   const Ranks& ranks_;
   int first_slice_ = 0;
+  int all_slices_ = 0;
+  int threads_;
   int all_threads_ = 0;
   int micro_batch_tokens_;
   Blocks blocks_;

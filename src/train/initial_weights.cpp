@@ -16,10 +16,9 @@ std::vector<std::string> weights_of_part(const std::string& part) {
   return {part};
 }
 
-bool set_share(Parameters& parameters, const std::string& part, float share) {
+bool freeze(Parameters& parameters, const std::string& part) {
   bool found = false;
-  for (const std::string& name : weights_of_part(part))
-    found |= parameters.set_learning_rate_scale(name, share);
+  for (const std::string& name : weights_of_part(part)) found |= parameters.freeze(name);
   return found;
 }
 
@@ -31,9 +30,10 @@ bool is_of_encoder(const std::string& name) {
 
 void prepare_parameters(Parameters& parameters, const Recipe& recipe) {
   parameters.initialise(Random(recipe.training.seed).fork(0));  // updates use the forks from 1 on
-  set_share(parameters, "encoder", static_cast<float>(recipe.training.encoder_rate_share));
+  for (const std::string& name : weights_of_part("encoder"))
+    parameters.set_learning_rate_scale(name, static_cast<float>(recipe.training.encoder_rate_share));
   for (const std::string& part : recipe.training.freeze) {
-    if (set_share(parameters, part, 0)) continue;
+    if (freeze(parameters, part)) continue;
     throw Error(
         "training.freeze names \"{}\", but the model has no such part. Name encoder, decoder, embeddings, or "
         "the start of a weight's name, such as encoder.layer.0.",

@@ -6,7 +6,7 @@
 
 #include "base/jobs.h"
 #include "kernels/elementwise.h"
-#include "kernels/products/onednn.h"
+#include "kernels/products/onednn/matmul.h"
 #include "kernels/products/weight_form.h"
 
 namespace tolk {
@@ -36,7 +36,7 @@ void gram_matrix(Arena& arena, Matrix gram, Matrix x) {
     plain_form(x, Transpose::yes)->multiply(arena, gram, x);
   } else {
     kernel::fill(gram, 0);
-    kernel::add_transposed_matmul(gram, x, x);
+    kernel::onednn::add_transposed_matmul(gram, x, x);
   }
 }
 

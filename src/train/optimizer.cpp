@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "kernels/update.h"
-#include "store/model_folder.h"
 
 namespace tolk {
 
@@ -12,9 +11,9 @@ Optimizer::Optimizer(Parameters& parameters, const OptimizerRecipe& recipe, int 
       recipe_(recipe),
       threads_(threads),
       blocks_(parameters, threads),
-      mean_(parameters.values().size()),
-      variance_(parameters.values().size()),
-      average_(recipe.averaging > 0 ? parameters.values().size() : 0) {
+      mean_(parameters.gradient_size()),
+      variance_(parameters.gradient_size()),
+      average_(recipe.averaging > 0 ? parameters.gradient_size() : 0) {
   if (recipe.kind == OptimizerKind::muon) muon_.emplace(parameters, threads);
 }
 
@@ -39,7 +38,7 @@ void Optimizer::step(std::span<float> gradient, double gradient_norm, double rat
     kernel::AdamStep own = usual;
     own.rate *= block.weight->learning_rate_scale;
     if (block.weight->rows() == 1) own.decay = 0;  // a bias or a gain
-    const std::span<float> values = block.in(parameters_.values());
+    const std::span<float> values = block.values();
     if (!muon_ || !Muon::suits(*block.weight)) {
       kernel::adamw(values, block.in(gradient), block.in(mean_), block.in(variance_), own);
     }
@@ -49,21 +48,23 @@ void Optimizer::step(std::span<float> gradient, double gradient_norm, double rat
 }
 
 void Optimizer::swap_average() {
-  blocks_.for_each([&](const Block& block) {
-    std::ranges::swap_ranges(block.in(average_), block.in(parameters_.values()));
-  });
+  blocks_.for_each([&](const Block& block) { std::ranges::swap_ranges(block.in(average_), block.values()); });
   parameters_.pack(Parameters::Use::training, threads_);
 }
 
-std::vector<NamedMatrix> Optimizer::tensors() {
-  std::vector<NamedMatrix> all;
-  const auto add = [&](std::span<float> flat, const std::string& prefix) {
-    std::ranges::move(named_weights(parameters_, flat, prefix), std::back_inserter(all));
-  };
-  add(parameters_.values(), "weights.");
-  add(mean_, "mean.");
-  add(variance_, "variance.");
-  if (has_average()) add(average_, "average.");
+CheckpointTensors Optimizer::tensors() {
+  CheckpointTensors all;
+  for (const Weight& weight : parameters_.weights()) {
+    (weight.has_offset ? all.trained : all.frozen).push_back({"weights." + weight.name, weight.values});
+    if (!weight.has_offset) continue;
+    const auto add = [&](const char* prefix, Buffer& flat) {
+      all.trained.push_back(
+          {prefix + weight.name, Matrix::dense(&flat[weight.offset], weight.rows(), weight.cols())});
+    };
+    add("mean.", mean_);
+    add("variance.", variance_);
+    if (has_average()) add("average.", average_);
+  }
   return all;
 }
 

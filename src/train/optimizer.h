@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "recipe/training_recipe.h"
-#include "store/safetensors.h"
 #include "train/blocks.h"
 #include "train/muon.h"
+#include "train/run/checkpoints.h"
 
 namespace tolk {
 
@@ -26,7 +26,7 @@ class Optimizer {
   void swap_average();
 
   // The parameters, their moments and their average, for a checkpoint to write or fill.
-  std::vector<NamedMatrix> tensors();
+  CheckpointTensors tensors();
 
  private:
   Parameters& parameters_;

@@ -47,6 +47,7 @@ struct TrainingState {
   int skipped_in_a_row = 0;
   int validated_update = 0;
   int threads = 0;
+  int bf16 = 0;  // whether the last updates were made in it, as 0 or 1
   double peak_memory_mb = 0;
   std::int64_t metrics_bytes = 0;  // how long metrics.jsonl was
 };

@@ -29,15 +29,17 @@ Trainer::Trainer(Objective& objective, const TrainingRecipe& recipe, const RunFo
       recipe_(recipe),
       folder_(folder),
       ranks_(ranks),
-      gradients_(objective, recipe.micro_batch_tokens, threads, ranks),
+      gradients_(objective, recipe, threads, ranks),
       optimizer_(objective.parameters(), optimizer_for(objective, recipe.optimizer), threads),
       checkpoints_(folder.checkpoints()) {
-  const std::vector<NamedMatrix> tensors = optimizer_.tensors();
+  const CheckpointTensors tensors = optimizer_.tensors();
   if (ranks.is_first()) state_ = checkpoints_.load(tensors).value_or(TrainingState{});
   state_ = ranks.broadcast_value(state_);
-  for (const NamedMatrix& tensor : tensors) {
-    const Matrix& dense = tensor.values;
-    ranks.broadcast(std::as_writable_bytes(std::span(dense.data, dense[dense.rows])));
+  for (const auto* group : {&tensors.trained, &tensors.frozen}) {
+    for (const NamedMatrix& tensor : *group) {
+      const Matrix& dense = tensor.values;
+      ranks.broadcast(std::as_writable_bytes(std::span(dense.data, dense[dense.rows])));
+    }
   }
   objective.parameters().set_matmul_precision(recipe.precision);
   objective.parameters().pack(Parameters::Use::training, threads);
@@ -55,6 +57,7 @@ void Trainer::run(Reporter& reporter, const StopRequest& should_stop) {
   if (!done()) {
     log_start();
     state_.threads = gradients_.threads();
+    state_.bf16 = recipe_.precision == Precision::bf16 ? 1 : 0;
   }
   const std::optional<Validation> before = validate_initial_model(reporter);
   Progress progress("Training", spent());
@@ -99,11 +102,14 @@ void Trainer::log_start() const {
             objective_.parameters().count(), objective_.targets().count(), objective_.targets().rows(),
             threads, threads == 1 ? "" : "s",
             ranks_.count() > 1 ? fmt::format(" of {} ranks", ranks_.count()) : "", folder_.path().string());
+  const bool bf16 = recipe_.precision == Precision::bf16;
+  if (bf16) log::info("Products are in bf16, which this CPU has (training.precision).");
   if (state_.position.updates == 0) return;
   log::info("Resuming after update {}.", state_.position.updates);
   if (state_.threads != threads) {
     log::info("The run had {} threads, so it will not equal an uninterrupted one exactly.", state_.threads);
   }
+  if (state_.bf16 != 0 && !bf16) log::info("The run was in bf16 so far, and goes on in fp32.");
 }
 
 // Moves the position past the batch that it returns.

@@ -33,7 +33,7 @@ class RandomBert {
     config.heads.classes = static_cast<int>(config.labels.size());
     model_ = std::make_unique<EncoderModel>(plan, vocabulary.size(), config.heads);
     Parameters& parameters = model_->parameters();
-    const std::vector<NamedMatrix> weights = named_weights(parameters, parameters.values());
+    const std::vector<NamedMatrix> weights = held_weights(parameters);
     // Larger than at the start of training, so that every token matters.
     const Random random(1);
     int drawn = 0;

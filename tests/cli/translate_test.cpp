@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "cli/program.h"
-#include "kernels/products/bf16.h"
+#include "kernels/products/weight_form.h"
 #include "support/errors.h"
 
 // translate, score and info, on the stored sample models. Those know the pairs beside them by heart.
@@ -86,7 +86,7 @@ TEST(Bf16, TranslatesAsFp32DoesOrIsRefused) {
       return run_tolk({"translate", sample("format-1/" + name), "-i", sample("pairs.en"), "--precision",
                        precision, "--format", format});
     };
-    if (kernel::bf16::is_supported()) {
+    if (has_bf16()) {
       EXPECT_EQ(translate("bf16", "text").out, read_bytes(sample("pairs.de")));
       EXPECT_NE(translate("bf16", "jsonl").out, translate("fp32", "jsonl").out);
     } else {

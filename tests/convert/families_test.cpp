@@ -454,7 +454,7 @@ TEST(Export, TurnsOurPostNormTransformersIntoMarianModels) {
     Model model(plan, vocabularies.source.size(), vocabularies.target.size());
     model.parameters().initialise(Random(1));
     save_model(folder / "ours", {.model = keys.resolved_tree()}, vocabularies,
-               named_weights(model.parameters(), model.parameters().values()));
+               held_weights(model.parameters()));
 
     export_model(folder / "ours", ExportFormat::transformers, architectures(), folder / "theirs");
     import_folder(folder / "theirs", folder / "again");

@@ -43,7 +43,7 @@ StoredModel stored_at_random(const std::string& encoder, const std::string& deco
   fill_at_random(model.parameters());
   const TemporaryFolder run;
   save_model(run / "model", {.model = keys.resolved_tree()}, {attended_pieces(), attended_pieces()},
-             named_weights(model.parameters(), model.parameters().values()));
+             held_weights(model.parameters()));
   return load_model(run.path(), architectures());
 }
 
@@ -58,7 +58,7 @@ StoredEncoder stored_bert_at_random() {
   fill_at_random(model.parameters());
   const TemporaryFolder run;
   save_encoder_model(run / "model", {.model = keys.resolved_tree()}, vocabulary,
-                     named_weights(model.parameters(), model.parameters().values()));
+                     held_weights(model.parameters()));
   return load_encoder_model(run.path(), architectures());
 }
 

@@ -4,17 +4,17 @@
 
 namespace tolk {
 
-inline std::shared_ptr<WeightForm> prepared(Arena& arena, Precision precision, Matrix w,
-                                            Transpose transpose = Transpose::yes) {
-  std::shared_ptr<WeightForm> form = make_form(precision, w, transpose);
+using Form = std::shared_ptr<WeightForm>;
+
+inline Form prepared(Arena& arena, const Form& form, Matrix w) {
   form->allocate(arena);
   form->prepare(w);
   return form;
 }
 
 // The last column at which a block of a product may start.
-inline int last_block_start(int width) {
-  return (width - 1) / WeightForm::column_step * WeightForm::column_step;
+inline int last_block_start(const Form& form) {
+  return (form->width - 1) / form->grid.cols * form->grid.cols;
 }
 
 }  // namespace tolk

@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "kernels/forms.h"
-#include "kernels/products/quantise.h"
+#include "kernels/products/int8.h"
 #include "support/instruction_sets.h"
 #include "support/matrices.h"
 
@@ -26,9 +26,7 @@ class Int8 : public UnderEachInstructionSet {
     return matrix(rows, cols, [&](int i, int j) { return random.normal(i * cols + j); });
   }
 
-  using Form = std::shared_ptr<WeightForm>;
-
-  Form quantised(Matrix w) { return prepared(arena, Precision::int8, w); }
+  Form quantised(Matrix w) { return prepared(arena, std::make_shared<kernel::Int8Form>(w), w); }
 
   // The values that the bytes stand for.
   Matrix rounded(const Form& w) {
@@ -103,7 +101,7 @@ TEST_P(Int8, AProductEqualsAPlainLoopOverTheRoundedValues) {
     const auto first = [&](int i, int j) { return std::max(0.0, plain(i, j) + bias[0][j]); };
     EXPECT_TRUE(equals(y, first, 1e-4)) << depth;
 
-    const int from = last_block_start(width);
+    const int from = last_block_start(w);
     w->multiply_block(y.slice_cols(from, width - from), w->input(arena, x), 0, from,
                       {.bias = bias.data, .add = true});
     const auto second = [&](int i, int j) { return first(i, j) + (j < from ? 0 : plain(i, j) + bias[0][j]); };

@@ -6,7 +6,7 @@
 
 #include "kernels/attention.h"
 #include "kernels/forms.h"
-#include "kernels/products/onednn.h"
+#include "kernels/products/onednn/matmul.h"
 #include "kernels/softmax.h"
 #include "kernels/update.h"
 #include "support/instruction_sets.h"
@@ -63,7 +63,7 @@ TEST_P(Kernels, APackedProductEqualsAPlainLoop) {
     };
 
     Arena memory;
-    const auto forward = prepared(memory, Precision::fp32, transposed);
+    const auto forward = prepared(memory, kernel::fp32_form(transposed, Transpose::yes), transposed);
     forward->multiply(memory, y, x, {.bias = bias.data, .relu = true});
     auto first = [&](int i, int j) { return std::max(0.0, product(i, j, true) + bias[0][j]); };
     EXPECT_TRUE(equals(y, first, 1e-4)) << testing::PrintToString(shape);
@@ -72,8 +72,8 @@ TEST_P(Kernels, APackedProductEqualsAPlainLoop) {
     forward->copy_row(row.data, width - 1);
     EXPECT_TRUE(equals(row, transposed.slice_rows(width - 1, 1), 0));
 
-    const auto backward = prepared(memory, Precision::fp32, w, Transpose::no);
-    const int from = last_block_start(width);
+    const auto backward = prepared(memory, kernel::fp32_form(w, Transpose::no), w);
+    const int from = last_block_start(backward);
     backward->multiply(memory, y.slice_cols(0, from), x, {.add = true});
     backward->multiply_block(y.slice_cols(from, width - from), backward->input(memory, x), 0, from,
                              {.bias = bias.data, .add = true});
@@ -93,7 +93,7 @@ TEST_P(Kernels, PlainValuesMultiplyExactlyAsPackedOnes) {
       const Matrix plain = noise(rows, width);
       const Matrix packed = noise(rows, width);
       plain_form(w, transpose)->multiply(memory, plain, x);
-      prepared(memory, Precision::fp32, w, transpose)->multiply(memory, packed, x);
+      prepared(memory, kernel::fp32_form(w, transpose), w)->multiply(memory, packed, x);
       EXPECT_TRUE(equals(plain, packed, 0));
     }
   }
@@ -105,7 +105,7 @@ TEST_P(Kernels, ATransposedProductEqualsAPlainLoop) {
     const Matrix x = noise(rows, in);
     const Matrix dw = noise(out, in);
     for (int i = 0; i < out; ++i) std::ranges::fill(dw.row(i), 2.0F);
-    kernel::add_transposed_matmul(dw, dy, x);
+    kernel::onednn::add_transposed_matmul(dw, dy, x);
     auto expected = [&](int i, int j) {
       double sum = 2;
       for (int k = 0; k < x.rows; ++k) sum += double{dy[k][i]} * x[k][j];

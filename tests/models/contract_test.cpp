@@ -172,7 +172,7 @@ TEST(Contract, SavedAndLoadedEqualsBefore) {
   const PairBatch batch = batch_of(sources, targets);
   auto check = [&](Model& model, const ModelPlan& plan) {
     save_model(folder / "model", {.model = yaml::parse_file(plan.yaml, "plan")}, {vocabulary, vocabulary},
-               named_weights(model.parameters(), model.parameters().values()));
+               held_weights(model.parameters()));
     EXPECT_EQ(token_scores(*load_model(folder / "model", architectures(), InferenceOptions()).model, batch),
               token_scores(model, batch));
   };

@@ -1,6 +1,6 @@
 #include <numeric>
-#include <thread>
 
+#include "base/jobs.h"
 #include "ops/operators.h"
 #include "ops/output_layer.h"
 
@@ -11,10 +11,7 @@ class Projection : public Operators {
  protected:
   // Runs `work` with so many threads ready to help.
   static void with_helpers(int helpers, const std::function<void()>& work) {
-    run_jobs(helpers + 1, 1, [&](int /*worker*/, std::size_t /*job*/) {
-      while (idle_threads() < helpers) std::this_thread::yield();
-      work();
-    });
+    run_jobs(helpers + 1, 1, [&](int /*worker*/, std::size_t /*job*/) { work(); });
   }
 };
 UNDER_EACH_INSTRUCTION_SET(Projection);
@@ -37,7 +34,7 @@ TEST_P(Projection, TopTokensEqualASortOfAllLogitsHoweverManyThreadsHelp) {
     TopTokens top;
     Matrix shared;
     with_helpers(helpers, [&] {
-      EXPECT_EQ(Product(context, output, hidden.values).parts(), helpers + 1);
+      EXPECT_EQ(output.weight->forward->parts(hidden.rows()), helpers + 1);
       top = projected_top_tokens(context, hidden.values, output, 6);
       shared = linear(context, {hidden.values}, output);
     });

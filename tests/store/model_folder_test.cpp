@@ -26,8 +26,7 @@ class ModelFolder : public testing::Test {
     model = std::make_unique<Model>(plan, vocabularies.source.size(), vocabularies.target.size());
     model->parameters().initialise(Random(1));
     config.model = keys.resolved_tree();
-    save_model(run / "model", config, vocabularies,
-               named_weights(model->parameters(), model->parameters().values()));
+    save_model(run / "model", config, vocabularies, held_weights(model->parameters()));
   }
 
   StoredModel load() const { return load_model(run.path(), architectures()); }

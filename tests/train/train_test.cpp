@@ -1,13 +1,13 @@
 #include "train/train.h"
 
 #include <fmt/core.h>
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <numeric>
 
 #include "base/log.h"
 #include "events.h"
-#include "kernels/products/bf16.h"
+#include "kernels/products/weight_form.h"
 #include "models/architectures.h"
 #include "support/errors.h"
 #include "support/file_size_limit.h"
@@ -15,6 +15,7 @@
 #include "train/data/dataset.h"
 #include "train/data/translation_data.h"
 #include "train/gradients.h"
+#include "train/run/changes.h"
 #include "train/tasks/translation.h"
 
 namespace tolk {
@@ -31,7 +32,8 @@ data:
 model:
   encoder: {layers: 1, dim: 8, heads: 2}
   decoder: {layers: 1, dim: 8, heads: 2}
-training: {epochs: 3, batch_tokens: 60, micro_batch_tokens: 20, log_updates: 3, checkpoint_updates: 5, learning_rate: 0.02}
+training: {epochs: 3, batch_tokens: 60, micro_batch_tokens: 20, worker_tokens: 20, log_updates: 3,
+           checkpoint_updates: 5, learning_rate: 0.02}
 )";
 
 std::map<fs::path, std::string> files_in(const fs::path& folder) {
@@ -127,8 +129,8 @@ TEST_F(Runs, SlicesAndMicroBatchesAddUpToOneBigBatch) {
   Batch batch(40);
   std::iota(batch.begin(), batch.end(), 0);
 
-  Gradients whole(objective, 10000, 1);
-  Gradients parts(objective, 11, 3);
+  Gradients whole(objective, {.micro_batch_tokens = 10000}, 1);
+  Gradients parts(objective, {.micro_batch_tokens = 11}, 3);
   const BatchResult expected = whole.compute(batch, Random());
   const BatchResult actual = parts.compute(batch, Random());
   EXPECT_NEAR(actual.loss.smoothed, expected.loss.smoothed, 1e-2);
@@ -151,20 +153,61 @@ TEST_F(Runs, StoppedAgainAndAgainEqualsUninterrupted) {
 
 TEST_F(Runs, MuonResumesExactly) { expect_exact_resuming_with("optimizer: muon"); }
 
-TEST_F(Runs, Bf16ResumesExactly) {
-  if (!kernel::bf16::is_supported()) GTEST_SKIP() << "needs a CPU with AVX512_BF16";
-  expect_exact_resuming_with("precision: bf16");
+TEST_F(Runs, AutoIsBf16WhereTheCpuHasIt) {
+  EXPECT_EQ(recipe().training.precision, has_bf16() ? Precision::bf16 : Precision::fp32);
+  run();
+  EXPECT_TRUE(mentions(read_bytes(out / "recipe.yaml"), {"precision: auto"}));
+}
+
+TEST_F(Runs, Fp32ResumesExactlyWhereBf16IsTheDefault) {
+  if (!has_bf16()) GTEST_SKIP() << "needs a CPU with AVX512_BF16";
+  expect_exact_resuming_with("precision: fp32");
+}
+
+TEST_F(Runs, ThreadsBeyondTheWorkersShareProductsAndKeepTheGradient) {
+  const Recipe wide = recipe({"model.encoder.dim=128", "model.decoder.dim=128"});
+  TranslationObjective objective = objective_for(wide, read_dataset(wide.data, false).train);
+  objective.parameters().pack(Parameters::Use::training);
+  Batch batch(40);
+  std::iota(batch.begin(), batch.end(), 0);
+  const auto gradient_on = [&](int count) {
+    Gradients gradients(objective, {.batch_tokens = 200, .worker_tokens = 100}, count);
+    EXPECT_EQ(gradients.workers(), 2);
+    gradients.compute(batch, Random());
+    return std::vector<float>(gradients.sum().begin(), gradients.sum().end());
+  };
+  const std::vector<float> shared = gradient_on(9);
+  EXPECT_TRUE(shared == gradient_on(9));
+  EXPECT_THAT(shared, testing::Pointwise(testing::FloatNear(1e-5), gradient_on(2)));
+}
+
+TEST_F(Runs, FrozenWeightsAreStoredOnceAndResumeExactly) {
+  expect_exact_resuming_with("freeze: [encoder, embeddings]");
+  const auto names_in = [](const fs::path& file) {
+    const SafetensorsReader reader(file);
+    std::string names;
+    for (const auto& [name, entry] : reader.entries()) names += name + ' ';
+    return names;
+  };
+  const std::string last = names_in(checkpoint(std::stoi(logged(out, "end", "updates").at(0))));
+  EXPECT_THAT(last, testing::HasSubstr("variance.decoder.layer.0.ffn.up.weight"));
+  EXPECT_THAT(last, testing::Not(testing::ContainsRegex("encoder|embedding")));
+  const fs::path frozen = out / "checkpoints/frozen.safetensors";
+  EXPECT_THAT(names_in(frozen), testing::HasSubstr("weights.target_embedding"));
+
+  zero_the_end(frozen);
+  EXPECT_ERROR(run({"training.epochs=4"}), "no checkpoint", "is whole");
 }
 
 TEST_F(Runs, Bf16GivesNearlyTheGradientOfFp32) {
-  if (!kernel::bf16::is_supported()) GTEST_SKIP() << "needs a CPU with AVX512_BF16";
+  if (!has_bf16()) GTEST_SKIP() << "needs a CPU with AVX512_BF16";
   const Recipe settings = recipe({"model.dropout=0"});
   const TextPairs pairs = {{"a b c", "c b a"}, {"d a", "a d"}};
   TranslationObjective objective = objective_for(settings, PairSpool(pairs));
   const auto gradient_in = [&](Precision precision) {
     objective.parameters().set_matmul_precision(precision);
     objective.parameters().pack(Parameters::Use::training);
-    Gradients gradients(objective, 100, 1);
+    Gradients gradients(objective, {}, 1);
     gradients.compute({0, 1}, Random(1));
     return std::vector<float>(gradients.sum().begin(), gradients.sum().end());
   };
@@ -276,11 +319,11 @@ TEST_F(Runs, ALiveRunIsLocked) {
 TEST_F(Runs, ANewerFormatIsRefused) {
   run_until(7);
   std::string bytes = read_bytes(checkpoint(7));
-  const std::string field = R"("run_format":"2")";
-  write_bytes(checkpoint(7), bytes.replace(bytes.find(field), field.size(), R"("run_format":"3")"));
-  EXPECT_ERROR(run(), "update-000007", "format 3", "newer");
-  write_bytes(out / "checkpoints/run.yaml", "format: 3\nnovelty: 1\n");
-  EXPECT_ERROR(run(), "run.yaml", "format 3", "newer");
+  const std::string field = R"("run_format":"3")";
+  write_bytes(checkpoint(7), bytes.replace(bytes.find(field), field.size(), R"("run_format":"4")"));
+  EXPECT_ERROR(run(), "update-000007", "format 4", "newer");
+  write_bytes(out / "checkpoints/run.yaml", "format: 4\nnovelty: 1\n");
+  EXPECT_ERROR(run(), "run.yaml", "format 4", "newer");
 }
 
 TEST_F(Runs, BothDirectionsResumeExactly) { expect_exact_resuming_with("both_directions: 0.5"); }
@@ -290,7 +333,7 @@ TEST_F(Runs, BothDirectionsTurnHalfOfThePairsRoundUntilTheirShareIsSpent) {
   const TextPairs pairs = {{"a b c", "d"}, {"d", "a b c"}};
   TranslationObjective objective = objective_for(settings, PairSpool(pairs));
   objective.parameters().pack(Parameters::Use::training);
-  Gradients gradients(objective, 100, 1);
+  Gradients gradients(objective, {}, 1);
   const auto losses_at = [&](double spent, int example) {
     objective.set_progress(spent);
     std::map<double, int> counts;
@@ -350,8 +393,8 @@ TEST_F(Runs, MixAndCleanTheirCorpora) {
 
 // Made by `tolk train` and stopped by a signal. Later versions must go on resuming them.
 TEST_F(Runs, AStoredRunOfEachFormatResumesWithItsOwnDefaults) {
-  for (const int format : {1, 2}) {
-    out = folder / std::to_string(format);
+  for (const std::string format : {"1", "2", "2-frozen", "3"}) {
+    out = folder / format;
     fs::copy(source_path(fmt::format("tests/samples/runs/format-{}", format)), out,
              fs::copy_options::recursive);
     const std::string metrics = read_bytes(out / "metrics.jsonl");
@@ -363,10 +406,19 @@ TEST_F(Runs, AStoredRunOfEachFormatResumesWithItsOwnDefaults) {
     EXPECT_EQ(train(shorter, architectures(), out).status, Status::finished);
     EXPECT_TRUE(read_bytes(out / "metrics.jsonl").starts_with(metrics));
     EXPECT_LT(logged_numbers(out, "log", "loss").back(), loss_before);
-    EXPECT_EQ(recorded().protect, format == 1);
-    EXPECT_EQ(recorded().split_sentences, SplitSentences::never);
+    EXPECT_EQ(recorded().protect, format == "1");
+    EXPECT_EQ(recorded().training.worker_tokens, format == "3" ? 250 : 1);
+    EXPECT_EQ(recorded().split_sentences == SplitSentences::never, format == "1" || format == "2");
     EXPECT_EQ(train(shorter, architectures(), out).status, Status::already_finished);
   }
+}
+
+TEST_F(Runs, AnOlderRunStaysInFp32UnlessItIsToldOtherwise) {
+  fs::copy(source_path("tests/samples/runs/format-2"), out, fs::copy_options::recursive);
+  const RunFolder stored = RunFolder::unlocked(out);
+  EXPECT_TRUE(mentions(yaml::write(with_defaults_of_run(recipe(), stored).keys), {"precision: fp32"}));
+  EXPECT_TRUE(mentions(yaml::write(with_defaults_of_run(recipe({"training.precision=auto"}), stored).keys),
+                       {"precision: auto"}));
 }
 
 TEST_F(Runs, AZeroedCheckpointIsNamedAndTheOneBeforeIsUsed) {

@@ -7,15 +7,14 @@
 #include <functional>
 #include <vector>
 
-#include "base/threads.h"
-#include "kernels/products/bf16.h"
+#include "base/jobs.h"
+#include "kernels/products/weight_form.h"
 #include "tensor/memory.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tools/bench/limits.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/products/bf16-inl.h"
 #include "kernels/products/int8-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -58,12 +57,29 @@ double multiply_fp32() {
   return 2.0 * lanes * chains * steps;
 }
 
+// Highway 1.0 has no names for the instructions of AVX512_BF16 and VNNI.
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
 double multiply_bf16() {
-  run_chains(floats, [](Vector sum, Vector x) HWY_ATTR { return add_pair_products(x, x, sum); });
+  run_chains(floats, [](Vector sum, Vector x) HWY_ATTR {
+    asm("vdpbf16ps %1, %1, %0" : "+v"(sum.raw) : "v"(x.raw));
+    return sum;
+  });
   return 4.0 * lanes * chains * steps;
 }
+#else
+double multiply_bf16() { return 0; }
+#endif
 
 double multiply_int8() {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  if (__builtin_cpu_supports("avx512vnni")) {
+    run_chains(ints, [](Ints sum, Ints x) HWY_ATTR {
+      asm("vpdpbusd %1, %1, %0" : "+v"(sum.raw) : "v"(x.raw));
+      return sum;
+    });
+    return 8.0 * lanes * chains * steps;
+  }
+#endif
   run_chains(ints, [](Ints sum, Ints x) HWY_ATTR { return add_products(sum, x, x); });
   return 8.0 * lanes * chains * steps;
 }
@@ -98,7 +114,7 @@ double best_rate(int threads, const std::function<double(int worker)>& work) {
   for (int round = 0; round < 30; ++round) {
     std::vector<double> done(threads);
     const auto start = std::chrono::steady_clock::now();
-    run_workers(threads, [&](int worker) { done[worker] = work(worker); });
+    run_shares(threads, [&](int worker) { done[worker] = work(worker); });
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
     best = std::max(best, threads * done.front() / taken.count());
   }
@@ -115,8 +131,7 @@ void print_limits(int threads) {
   fmt::print(
       "{{\"fp32\": {}, \"bf16\": {}, \"int8\": {}, \"bandwidth\": {}}}\n",
       best_rate(threads, [](int) { return HWY_DYNAMIC_DISPATCH(multiply_fp32)(); }),
-      best_rate(threads,
-                [](int) { return bf16::is_supported() ? HWY_DYNAMIC_DISPATCH(multiply_bf16)() : 0; }),
+      best_rate(threads, [](int) { return has_bf16() ? HWY_DYNAMIC_DISPATCH(multiply_bf16)() : 0; }),
       best_rate(threads, [](int) { return HWY_DYNAMIC_DISPATCH(multiply_int8)(); }),
       best_rate(threads, [&](int worker) { return HWY_DYNAMIC_DISPATCH(read_memory)(memory[worker]); }));
 }

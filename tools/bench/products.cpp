@@ -1,10 +1,12 @@
-// Our packed product against oneDNN's, on one thread, at the shapes that the recipes use.
+// One product on one thread: by our kernel, by oneDNN as tolk calls it, and by oneDNN's matmul primitive
+// alone, with weights that it packed once and with dense factors that need no converting.
 #include <benchmark/benchmark.h>
-#include <oneapi/dnnl/dnnl.h>
 
-#include "kernels/elementwise.h"
-#include "kernels/products/bf16.h"
-#include "kernels/products/weight_form.h"
+#include <array>
+#include <oneapi/dnnl/dnnl.hpp>
+
+#include "base/random.h"
+#include "kernels/products/int8.h"
 #include "tensor/arena.h"
 
 namespace tolk {
@@ -19,43 +21,89 @@ struct Factors {
     const auto rows = static_cast<int>(state.range(0));
     const auto in = static_cast<int>(state.range(1));
     const auto out = static_cast<int>(state.range(2));
-    x = arena.scratch(rows, in);
-    w = arena.scratch(out, in);
-    y = arena.scratch(rows, out);
-    kernel::fill(x, 0.5F);
-    kernel::fill(w, 0.25F);
-    state.counters["FLOP"] = {2.0 * rows * in * out, benchmark::Counter::kIsIterationInvariantRate};
+    x = noise(rows, in);
+    w = noise(out, in);
+    y = noise(rows, out);
+    state.counters["OP"] = {2.0 * rows * in * out, benchmark::Counter::kIsIterationInvariantRate};
+  }
+
+  Matrix noise(int rows, int cols) {
+    const Matrix values = arena.scratch(rows, cols);
+    for (int i = 0; i < rows; ++i) {
+      for (int j = 0; j < cols; ++j) values[i][j] = Random(i).normal(j);
+    }
+    return values;
+  }
+
+  void time(benchmark::State& state, const std::shared_ptr<WeightForm>& form) {
+    form->allocate(arena);
+    form->prepare(w);
+    form->multiply(arena, y, x);
+    while (state.KeepRunning()) form->multiply(arena, y, x);
   }
 };
 
 template <Precision precision>
-void product_packed(benchmark::State& state) {
-  if (precision == Precision::bf16 && !kernel::bf16::is_supported())
-    return state.SkipWithError("no bf16 units");
+void product_tolk(benchmark::State& state) {
   Factors p(state);
-  const std::shared_ptr<WeightForm> form = make_form(precision, p.w);
-  form->allocate(p.arena);
-  form->prepare(p.w);
-  while (state.KeepRunning()) form->multiply(p.arena, p.y, p.x);
+  p.time(state, precision == Precision::int8 ? std::make_shared<kernel::Int8Form>(p.w)
+                                             : kernel::fp32_form(p.w, Transpose::yes));
 }
 
-void product_onednn(benchmark::State& state) {
+template <Precision precision>
+void product_through_onednn(benchmark::State& state) {
+  if (precision == Precision::bf16 && !has_bf16()) return state.SkipWithError("no bf16 units");
+  Factors p(state);
+  p.time(state, kernel::onednn_form(precision, p.w, Transpose::yes));
+}
+
+template <Precision precision>
+void product_onednn_alone(benchmark::State& state) {
+  if (precision == Precision::bf16 && !has_bf16()) return state.SkipWithError("no bf16 units");
+  using Type = dnnl::memory::data_type;
+  using Tag = dnnl::memory::format_tag;
+  const auto type = [](std::array<Type, 3> of_each) { return of_each[static_cast<int>(precision)]; };
   const Factors p(state);
-  while (state.KeepRunning()) {
-    dnnl_sgemm('N', 'T', p.y.rows, p.y.cols, p.x.cols, 1, p.x.data, p.x.stride, p.w.data, p.w.stride, 0,
-               p.y.data, p.y.stride);
-  }
+  const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
+  dnnl::stream stream(engine);
+  const dnnl::memory::desc x({p.x.rows, p.x.cols}, type({Type::f32, Type::bf16, Type::u8}), Tag::ab);
+  const dnnl::memory::desc w({p.x.cols, p.y.cols}, type({Type::f32, Type::bf16, Type::s8}), Tag::any);
+  const dnnl::memory::desc y({p.y.rows, p.y.cols}, type({Type::f32, Type::f32, Type::s32}), Tag::ab);
+#if DNNL_VERSION_MAJOR < 3
+  const dnnl::matmul::primitive_desc plan(dnnl::matmul::desc(x, w, y), engine);
+#else
+  const dnnl::matmul::primitive_desc plan(engine, x, w, y);
+#endif
+  const auto converted = [&](Matrix values, const dnnl::memory::dims& strides,
+                             const dnnl::memory::desc& shape, const dnnl::memory::dims& size) {
+    dnnl::memory from({size, Type::f32, strides}, engine, values.data);
+    dnnl::memory to(shape, engine);
+    dnnl::reorder(from, to).execute(stream, from, to);
+    return to;
+  };
+  const std::unordered_map<int, dnnl::memory> arguments = {
+      {DNNL_ARG_SRC, converted(p.x, {p.x.stride, 1}, x, {p.x.rows, p.x.cols})},
+      {DNNL_ARG_WEIGHTS, converted(p.w, {1, p.w.stride}, plan.weights_desc(), {p.x.cols, p.y.cols})},
+      {DNNL_ARG_DST, dnnl::memory(y, engine)}};
+  const dnnl::matmul matmul(plan);
+  state.SetLabel(plan.impl_info_str());
+  while (state.KeepRunning()) matmul.execute(stream, arguments);
 }
 
-void recipe_shapes(benchmark::internal::Benchmark* benchmark) {
+void shapes(benchmark::internal::Benchmark* benchmark) {
   benchmark->ArgNames({"rows", "in", "out"});
-  benchmark->Args({5, 256, 1024})->Args({32, 256, 1024})->Args({500, 256, 1024});
-  benchmark->Args({500, 128, 256})->Args({170, 128, 8000})->Args({170, 8000, 128});
+  benchmark->Args({4, 128, 256})->Args({4, 512, 2048})->Args({32, 256, 1536})->Args({128, 512, 2048});
+  benchmark->Args({500, 128, 256})->Args({170, 8000, 128})->Args({128, 512, 32000});
 }
 
-BENCHMARK_TEMPLATE(product_packed, Precision::fp32)->Apply(recipe_shapes);
-BENCHMARK_TEMPLATE(product_packed, Precision::bf16)->Apply(recipe_shapes);
-BENCHMARK(product_onednn)->Apply(recipe_shapes);
+BENCHMARK_TEMPLATE(product_tolk, Precision::fp32)->Apply(shapes);
+BENCHMARK_TEMPLATE(product_through_onednn, Precision::fp32)->Apply(shapes);
+BENCHMARK_TEMPLATE(product_onednn_alone, Precision::fp32)->Apply(shapes);
+BENCHMARK_TEMPLATE(product_through_onednn, Precision::bf16)->Apply(shapes);
+BENCHMARK_TEMPLATE(product_onednn_alone, Precision::bf16)->Apply(shapes);
+BENCHMARK_TEMPLATE(product_tolk, Precision::int8)->Apply(shapes);
+BENCHMARK_TEMPLATE(product_through_onednn, Precision::int8)->Apply(shapes);
+BENCHMARK_TEMPLATE(product_onednn_alone, Precision::int8)->Apply(shapes);
 
 }  // namespace
 }  // namespace tolk

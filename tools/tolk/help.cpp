@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kernels/platform.h"
+#include "kernels/products/weight_form.h"
 #include "mpi_job.h"
 #include "render/display.h"
 #include "tolk/tolk.h"
@@ -59,9 +60,9 @@ std::string help_text(const Option& option) {
 
 std::string version_text() {
   const kernel::Platform platform = kernel::platform();
-  return fmt::format("tolk {}\ninstruction set: {}\noneDNN: {}, using {}\nMPI: {}\n", version(),
+  return fmt::format("tolk {}\ninstruction set: {}\noneDNN: {}, using {}\nMPI: {}\nproducts: {}\n", version(),
                      platform.instruction_set, platform.onednn_version, platform.onednn_instruction_set,
-                     mpi_version());
+                     mpi_version(), describe_products());
 }
 
 std::string program_help(const std::vector<Command>& commands) {

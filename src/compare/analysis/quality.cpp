@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/threads.h"
+#include "base/jobs.h"
 #include "compare/analysis/analysis.h"
 
 namespace tolk {
@@ -85,7 +85,7 @@ void score_and_test_significance(const TestSet& test, std::span<const SeedOutput
   bootstraps.fill(std::vector<Bootstrap>(systems));
   const int jobs = systems * metrics.size();
   const int workers = std::min(threads, jobs);
-  run_workers(workers, [&](int worker) {
+  run_shares(workers, [&](int worker) {
     for (int job = worker; job < jobs; job += workers) {
       const int metric = job / systems;
       const int system = job % systems;

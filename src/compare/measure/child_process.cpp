@@ -1,7 +1,6 @@
 #include "compare/measure/child_process.h"
 
 #include <fcntl.h>
-#include <omp.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -56,8 +55,7 @@ std::string read_answer(int pipe) {
 }  // namespace
 
 std::string in_child_process(std::string_view activity, const std::function<std::string()>& work) {
-  omp_pause_resource_all(omp_pause_hard);  // or the child would wait for threads that fork() does not copy
-  system::trim_heap();                     // or memory that was freed would count toward the child's peak
+  system::trim_heap();  // or memory that was freed would count toward the child's peak
   std::array<int, 2> pipe{};
   const pid_t child = pipe2(pipe.data(), O_CLOEXEC) == 0 ? fork() : -1;
   if (child < 0) throw Error("cannot start a process for {}: {}", activity, std::strerror(errno));

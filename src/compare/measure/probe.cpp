@@ -22,7 +22,7 @@ double probe_training_speed(const Recipe& recipe, const Vocabularies& vocabulari
   TranslationObjective objective(recipe, vocabularies,
                                  encode_corpus(pairs, corpus_encoding(recipe, vocabularies, threads)), {},
                                  threads);
-  Gradients gradients(objective, training.micro_batch_tokens, threads);
+  Gradients gradients(objective, training, threads);
   Optimizer optimizer(objective.parameters(), training.optimizer, threads);
   objective.parameters().set_matmul_precision(training.precision);
   objective.parameters().pack(Parameters::Use::training, threads);

@@ -1,12 +1,12 @@
 // The int8 form of a weight. The usual kernel widens every pair of products to 32 bits, which takes as many
 // multiplier slots as the products do. This one sums a whole block in 16 bits first: quantise.h says why that
 // is safe. The sums are exact, so only the scaling of each is rounded.
+#include "kernels/products/int8.h"
+
 #include <algorithm>
 #include <array>
 
 #include "kernels/products/lookahead.h"
-#include "kernels/products/quantise.h"
-#include "kernels/products/weight_form.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/products/int8.cpp"
@@ -126,39 +126,21 @@ namespace tolk::kernel {
 
 HWY_EXPORT(multiply_int8);
 
-namespace {
+Int8Form::Int8Form(Matrix shape, Grid grid) : WeightForm(shape, Transpose::yes, grid) {
+  const int panels = int8_panels_for(width);
+  arrays = {{".panels", Matrix::dense(nullptr, panels, static_cast<int>(panel_quads(depth))), true},
+            {".scales", Matrix::dense(nullptr, panels, int8_panel_width)},
+            {".balance", Matrix::dense(nullptr, blocks_for(depth), block_values)}};
+}
 
-class Int8Form : public WeightForm {
- public:
-  explicit Int8Form(Matrix shape) : WeightForm(shape, Transpose::yes) {
-    const int panels = int8_panels_for(width);
-    arrays = {{".panels", Matrix::dense(nullptr, panels, static_cast<int>(panel_quads(depth))), true},
-              {".scales", Matrix::dense(nullptr, panels, int8_panel_width)},
-              {".balance", Matrix::dense(nullptr, blocks_for(depth), block_values)}};
-  }
+WeightForm::Input Int8Form::input(Arena& arena, Matrix x) const {
+  return {x, new (arena.array<Int8Rows>(1).data()) Int8Rows(quantise_rows(arena, x, quantised().balance))};
+}
 
-  std::optional<Precision> precision() const override { return Precision::int8; }
-  void prepare(Matrix w) override { quantise_weight(quantised(), w); }
-  void copy_row(float* y, int row) const override { dequantise_row(y, quantised(), row); }
-
-  Input input(Arena& arena, Matrix x) const override {
-    return {x, new (arena.array<Int8Rows>(1).data()) Int8Rows(quantise_rows(arena, x, quantised().balance))};
-  }
-
-  void multiply_block(Matrix y, Input x, int first_row, int first_col, Epilogue epilogue) const override {
-    const Int8Rows rows = static_cast<const Int8Rows*>(x.extra)->from_row(first_row);
-    HWY_DYNAMIC_DISPATCH(multiply_int8)(y, rows, quantised(), epilogue, first_col);
-  }
-
- private:
-  Quantised quantised() const {
-    return {reinterpret_cast<std::uint32_t*>(data(0)), data(1), data(2), depth, width};
-  }
-};
-
-}  // namespace
-
-std::shared_ptr<WeightForm> int8_form(Matrix shape) { return std::make_shared<Int8Form>(shape); }
+void Int8Form::multiply_block(Matrix y, Input x, int first_row, int first_col, Epilogue epilogue) const {
+  const Int8Rows rows = static_cast<const Int8Rows*>(x.extra)->from_row(first_row);
+  HWY_DYNAMIC_DISPATCH(multiply_int8)(y, rows, quantised(), epilogue, first_col);
+}
 
 }  // namespace tolk::kernel
 #endif

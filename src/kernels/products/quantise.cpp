@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 #include <vector>
 
@@ -165,6 +166,20 @@ void quantise_weight(const Quantised& result, Matrix w) {
       }
     }
   }
+}
+
+int copy_signed_row(std::int8_t* y, const Quantised& w, int row) {
+  const std::uint32_t* quads =
+      w.panels + row / int8_panel_width * panel_quads(w.depth) + row % int8_panel_width;
+  const int bytes = blocks_for(w.depth) * block_values;
+  for (int first = 0; first < bytes; first += 4, quads += int8_panel_width) {
+    const std::uint32_t quad = *quads ^ 0x01010101U * weight_offset;
+    std::memcpy(y + first, &quad, sizeof quad);
+  }
+  int sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (int k = 0; k < bytes; ++k) sum += y[k];
+  return sum;
 }
 
 void dequantise_row(float* y, const Quantised& w, int row) {

@@ -62,4 +62,7 @@ void quantise_weight(const Quantised& result, Matrix w);
 
 void dequantise_row(float* y, const Quantised& w, int row);
 
+// A row's bytes, whole blocks of them, in the order of Int8Block. Returns their sum.
+int copy_signed_row(std::int8_t* y, const Quantised& w, int row);
+
 }  // namespace tolk::kernel

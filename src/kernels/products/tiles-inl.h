@@ -1,6 +1,4 @@
-// The loops that the fp32 and bf16 products share. The precision enters as a Strip: a few rows of the left
-// factor, with depth(), broadcast(row, k) and multiply_add(a, b, sum). Highway includes this file once for
-// each instruction set.
+// The loops of the fp32 product. Highway includes this file once for each instruction set.
 #if defined(TOLK_TILES_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TOLK_TILES_INL_H
 #undef TOLK_TILES_INL_H
@@ -27,6 +25,7 @@ inline constexpr int tile_width = tile_panels * panel_width;
 inline constexpr int block_depth = 512;
 inline constexpr int block_floats = tile_panels * 48 * 1024;
 
+inline int block_width(int depth) { return block_floats / depth / tile_width * tile_width; }
 inline int panels_for(int width) { return (width + panel_width - 1) / panel_width; }
 
 inline std::size_t block_offset(int first_depth, int width) {
@@ -41,8 +40,9 @@ HWY_INLINE void store_sum(float* place, Vector sum, Epilogue epilogue) {
   hn::StoreU(epilogue.relu ? hn::ZeroIfNegative(sum) : sum, floats, place);
 }
 
-template <int rows, int panels, class Strip>
-HWY_INLINE void multiply_tile(Matrix y, Strip x, const float* w, Epilogue epilogue, WeightPrefetcher& ahead) {
+template <int rows, int panels>
+HWY_INLINE void multiply_tile(Matrix y, Matrix x, const float* w, Epilogue epilogue,
+                              WeightPrefetcher& ahead) {
   constexpr int vectors = 2 * panels;
   std::array<std::array<Vector, vectors>, rows> sums;
 #pragma GCC unroll 8
@@ -56,22 +56,22 @@ HWY_INLINE void multiply_tile(Matrix y, Strip x, const float* w, Epilogue epilog
   const auto add_products = [&](std::ptrdiff_t k) HWY_ATTR {
 #pragma GCC unroll 8
     for (int i = 0; i < rows; ++i) {
-      const Vector factor = x.broadcast(i, k);
+      const Vector factor = all(x[i][k]);
 #pragma GCC unroll 8
       for (int v = 0; v < vectors; ++v) {
-        const float* weights = w + (v / 2 * x.depth() + k) * panel_width + v % 2 * lanes;
-        sums[i][v] = Strip::multiply_add(factor, hn::Load(floats, weights), sums[i][v]);
+        const float* weights = w + (v / 2 * std::ptrdiff_t{x.cols} + k) * panel_width + v % 2 * lanes;
+        sums[i][v] = hn::MulAdd(factor, hn::Load(floats, weights), sums[i][v]);
       }
     }
   };
   constexpr int step = std::min(8, WeightPrefetcher::step_lines * cache_line_floats / tile_width);
   std::ptrdiff_t k = 0;
-  for (; k + step <= x.depth(); k += step) {
+  for (; k + step <= x.cols; k += step) {
     if constexpr (panels == tile_panels) ahead.step();
 #pragma GCC unroll 8
     for (int next = 0; next < step; ++next) add_products(k + next);
   }
-  for (; k < x.depth(); ++k) add_products(k);
+  for (; k < x.cols; ++k) add_products(k);
 #pragma GCC unroll 8
   for (int i = 0; i < rows; ++i) {
 #pragma GCC unroll 8
@@ -80,15 +80,15 @@ HWY_INLINE void multiply_tile(Matrix y, Strip x, const float* w, Epilogue epilog
 }
 
 // One tile's rows against a block of whole panels.
-template <int rows, int panels = panels_in_tile(rows), class Strip>
-HWY_NOINLINE void multiply_strip(Matrix y, Strip x, const float* w, Epilogue epilogue,
+template <int rows, int panels = panels_in_tile(rows)>
+HWY_NOINLINE void multiply_strip(Matrix y, Matrix x, const float* w, Epilogue epilogue,
                                  WeightPrefetcher ahead) {
   if constexpr (rows > 1) {
     if (y.rows < rows) return multiply_strip<rows - 1>(y, x, w, epilogue, ahead);
   }
   constexpr int width = panels * panel_width;
   int col = 0;
-  for (; col + width <= y.cols; col += width, w += x.depth() * width) {
+  for (; col + width <= y.cols; col += width, w += std::ptrdiff_t{x.cols} * width) {
     multiply_tile<rows, panels>(y.slice_cols(col, width), x, w, epilogue.from_col(col), ahead);
   }
   if constexpr (panels > 1) {
@@ -97,8 +97,7 @@ HWY_NOINLINE void multiply_strip(Matrix y, Strip x, const float* w, Epilogue epi
 }
 
 // The last panel may reach past the edge of y, so its tile goes through a buffer.
-template <class Strip>
-void multiply_edge(Matrix y, Strip x, const float* panel, Epilogue epilogue, WeightPrefetcher ahead) {
+inline void multiply_edge(Matrix y, Matrix x, const float* panel, Epilogue epilogue, WeightPrefetcher ahead) {
   std::array<float, std::size_t{tile_rows} * panel_width> buffer{};
   std::array<float, panel_width> bias{};
   const Matrix tile = Matrix::dense(buffer.data(), y.rows, panel_width);
@@ -109,14 +108,12 @@ void multiply_edge(Matrix y, Strip x, const float* panel, Epilogue epilogue, Wei
   for (int i = 0; i < y.rows; ++i) std::copy_n(tile[i], y.cols, y[i]);
 }
 
-// All of y, for one block of the summed dimension. strip_of(first row, rows) gives a Strip of x.
-template <class StripOf>
-void multiply_depth_block(Matrix y, const StripOf& strip_of, int depth, const float* panels,
-                          Epilogue epilogue) {
-  const int block_width = std::max(1, block_floats / depth / tile_width) * tile_width;
+// All of y, for one block of the summed dimension.
+inline void multiply_depth_block(Matrix y, Matrix x, const float* panels, Epilogue epilogue) {
+  const int depth = x.cols;
   const int strips = (y.rows + tile_rows - 1) / tile_rows;
-  for (int col = 0; col < y.cols; col += block_width) {
-    const int cols = std::min(block_width, y.cols - col);
+  for (int col = 0; col < y.cols; col += block_width(depth)) {
+    const int cols = std::min(block_width(depth), y.cols - col);
     const int whole = cols / panel_width * panel_width;
     const float* block = panels + static_cast<std::ptrdiff_t>(col) * depth;
     for (int strip = 0, row = 0, rows = 0; strip < strips; ++strip, row += rows) {
@@ -124,7 +121,7 @@ void multiply_depth_block(Matrix y, const StripOf& strip_of, int depth, const fl
       const int left = y.rows - row;
       rows = left <= tile_rows ? left : std::min(tile_rows, (left + 1) / 2);
       const Matrix sums = y.slice_rows(row, rows);
-      const auto factors = strip_of(row, rows);
+      const Matrix factors = x.slice_rows(row, rows);
       const WeightPrefetcher ahead(block, sizeof(float) * cols * depth, strip, strips);
       multiply_strip<tile_rows>(sums.slice_cols(col, whole), factors, block, epilogue.from_col(col), ahead);
       if (whole == cols) continue;

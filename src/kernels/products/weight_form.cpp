@@ -1,8 +1,26 @@
 #include "kernels/products/weight_form.h"
 
-#include "kernels/products/onednn.h"
+#include "base/environment.h"
+#include "base/error.h"
+#include "base/jobs.h"
+#include "kernels/products/int8.h"
+#include "kernels/products/onednn/matmul.h"
 
 namespace tolk {
+namespace {
+
+// The rule depends on the CPU and the shape alone, and not on a timing, so that results repeat.
+// docs/performance.md has the measurements behind it.
+bool goes_to_onednn(Precision precision, int depth, int width) {
+  if (precision == Precision::bf16) return true;
+  static const std::string wanted = environment("TOLK_PRODUCTS");
+  if (wanted == "onednn" || wanted == "tolk") return wanted == "onednn";
+  if (!wanted.empty()) throw Error("TOLK_PRODUCTS is '{}'. Set it to onednn or tolk, or unset it.", wanted);
+  if (precision == Precision::fp32 && !kernel::onednn::has_avx512()) return false;
+  return kernel::onednn::Panels(precision, depth, width).stays_packed();
+}
+
+}  // namespace
 
 void WeightForm::allocate(Arena& memory) {
   for (Array& array : arrays) {
@@ -18,19 +36,53 @@ Matrix WeightForm::values(Buffer& scratch) const {
   return w;
 }
 
-void WeightForm::multiply(Arena& arena, Matrix y, Matrix x, Epilogue epilogue) const {
-  const Arena::Scope scope(arena);
-  multiply_block(y, input(arena, x), 0, 0, epilogue);
+int WeightForm::parts(int rows) const {
+  constexpr std::size_t least_products = 1 << 17;  // a few microseconds: far more than a hand-over takes
+  const std::size_t worthwhile = static_cast<std::size_t>(rows) * depth * width / least_products;
+  return worthwhile < 2 ? 1 : static_cast<int>(std::min<std::size_t>(worthwhile, threads_of_job()));
 }
 
-void WeightForm::add_weight_gradient(Arena& /*arena*/, Matrix dw, Matrix dy, Matrix x) const {
-  kernel::add_transposed_matmul(dw, dy, x);
+// Threads share the columns first, since each then reads weights of its own.
+void WeightForm::multiply(Arena& arena, Matrix y, Matrix x, Epilogue epilogue) const {
+  const Arena::Scope scope(arena);
+  const Input prepared = input(arena, x);
+  const int wanted = parts(y.rows);
+  if (wanted == 1) return multiply_block(y, prepared, 0, 0, epilogue);
+  const int across = std::min(wanted, (y.cols + grid.cols - 1) / grid.cols);
+  const int down = std::min(wanted / across, (y.rows + grid.rows - 1) / grid.rows);
+  const auto work = [&](int part) {
+    const Share rows(y.rows, grid.rows, part / across, down);
+    const Share cols(y.cols, grid.cols, part % across, across);
+    multiply_block(y.slice_rows(rows.first, rows.count).slice_cols(cols.first, cols.count), prepared,
+                   rows.first, cols.first, epilogue);
+  };
+  share_parts(across * down, std::cref(work));
+}
+
+void WeightForm::add_weight_gradient(Matrix dw, Matrix dy, Matrix x) const {
+  kernel::onednn::add_transposed_matmul(dw, dy, x);
 }
 
 std::shared_ptr<WeightForm> make_form(Precision precision, Matrix shape, Transpose transpose) {
-  if (precision == Precision::int8) return kernel::int8_form(shape);
-  if (precision == Precision::bf16) return kernel::bf16_form(shape, transpose);
+  if (precision == Precision::bf16 && !has_bf16())
+    throw Error("the precision bf16 needs a CPU with AVX512_BF16, which this one lacks. Choose fp32.");
+  const bool transposed = transpose == Transpose::yes;
+  if (goes_to_onednn(precision, transposed ? shape.cols : shape.rows, transposed ? shape.rows : shape.cols))
+    return kernel::onednn_form(precision, shape, transpose);
+  if (precision == Precision::int8) return std::make_shared<kernel::Int8Form>(shape);
   return kernel::fp32_form(shape, transpose);
 }
+
+std::string describe_products() {
+  const auto owner = [](Precision precision) {
+    return goes_to_onednn(precision, 512, 512) ? "oneDNN" : "tolk";
+  };
+  const std::string few_rows = fmt::format(" (under {} rows by tolk)", kernel::least_int8_rows);
+  return fmt::format("fp32 by {}, bf16 {}, int8 by {}{}, weights' gradients by oneDNN",
+                     owner(Precision::fp32), has_bf16() ? "by oneDNN" : "not on this CPU",
+                     owner(Precision::int8), goes_to_onednn(Precision::int8, 512, 512) ? few_rows : "");
+}
+
+bool has_bf16() { return kernel::onednn::has_bf16(); }
 
 }  // namespace tolk

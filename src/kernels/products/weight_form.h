@@ -1,10 +1,11 @@
-// Matrix products. A weight takes part in them through a WeightForm: start here. fp32.cpp, bf16.cpp and
-// int8.cpp each hold one form and its kernel, and quantise.h says how values are rounded to int8. To add a
-// form, write one more such file, declare its function below, and choose it in make_form().
+// Matrix products. A weight takes part in them through a WeightForm: start here. make_form() gives it to
+// oneDNN (onednn/) where that keeps weights packed, and else to our kernels, fp32.cpp and int8.cpp.
+// quantise.h says how values are rounded to int8.
 #pragma once
 
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "tensor/arena.h"
@@ -27,8 +28,11 @@ enum class Transpose { yes, no };
 // A matrix W, in the precision and the layout that one kernel reads.
 class WeightForm {
  public:
-  static constexpr int column_step = 32;  // a block of a product may start at any multiple of this
-  static int padded(int cols) { return (cols + column_step - 1) / column_step * column_step; }
+  // A block of a product starts at a multiple of these, and ends at one or at the product's edge.
+  struct Grid {
+    int rows = 6;
+    int cols = 32;
+  };
 
   struct Array {
     const char* suffix;  // follows the weight's name in a file
@@ -42,15 +46,17 @@ class WeightForm {
     void* extra = nullptr;
   };
 
-  WeightForm(Matrix shape, Transpose transpose)
+  WeightForm(Matrix shape, Transpose transpose, Grid grid)
       : transposed(transpose == Transpose::yes),
         depth(transposed ? shape.cols : shape.rows),
-        width(transposed ? shape.rows : shape.cols) {}
+        width(transposed ? shape.rows : shape.cols),
+        grid(grid) {}
   virtual ~WeightForm() = default;
 
   const bool transposed;
   const int depth;  // the summed dimension
   const int width;  // the columns of the result
+  const Grid grid;
 
   // All of its memory. A new form has only the shapes: allocate() or a mapped file supplies the data.
   std::vector<Array> arrays;
@@ -73,26 +79,38 @@ class WeightForm {
   // Computes the block y of the product. Several threads may each compute a block at once.
   virtual void multiply_block(Matrix y, Input x, int first_row, int first_col, Epilogue epilogue) const = 0;
 
-  // The whole product, on this thread.
+  // Into how many parts a product with so many rows is worth splitting among the threads that are idle now.
+  int parts(int rows) const;
+
+  // The whole product, with the help of those threads.
   void multiply(Arena& arena, Matrix y, Matrix x, Epilogue epilogue = {}) const;
 
   // dw += dyᵀ x, in this form's precision.    dy: [rows, out]    x: [rows, in]
-  virtual void add_weight_gradient(Arena& arena, Matrix dw, Matrix dy, Matrix x) const;
+  virtual void add_weight_gradient(Matrix dw, Matrix dy, Matrix x) const;
 };
 
-// A view of `w` itself. It needs no preparing, but each product with it packs all of w again.
+// A view of `w` itself. It needs no preparing, but each product with it packs w again, a block at a time.
 std::shared_ptr<WeightForm> plain_form(Matrix w, Transpose transpose = Transpose::yes);
 
 // A form for a matrix of the size of `shape`, with no memory yet. Int8 is for inference, so for x Wᵀ only.
 std::shared_ptr<WeightForm> make_form(Precision precision, Matrix shape,
                                       Transpose transpose = Transpose::yes);
 
+// Who multiplies with large weights on this CPU, such as "fp32 by tolk, int8 by oneDNN".
+std::string describe_products();
+
+// Whether the CPU has AVX512_BF16. Without it bf16 products would be slower than fp32, so they are refused.
+bool has_bf16();
+
 namespace kernel {
 
-// The choices of make_form().
+// The choices of make_form(), with Int8Form.
 std::shared_ptr<WeightForm> fp32_form(Matrix shape, Transpose transpose);
-std::shared_ptr<WeightForm> bf16_form(Matrix shape, Transpose transpose);
-std::shared_ptr<WeightForm> int8_form(Matrix shape);
+std::shared_ptr<WeightForm> onednn_form(Precision precision, Matrix shape, Transpose transpose);
+
+// oneDNN's int8 form leaves products of fewer rows to our kernel.
+inline constexpr int least_int8_rows = 32;
 
 }  // namespace kernel
+
 }  // namespace tolk

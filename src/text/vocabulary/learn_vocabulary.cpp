@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/jobs.h"
 #include "base/log.h"
 #include "base/progress.h"
-#include "base/threads.h"
 #include "text/characters.h"
 #include "text/unicode.h"
 #include "text/vocabulary/pieces.h"
@@ -27,7 +27,7 @@ std::vector<std::string> prepared_sentences(std::span<const std::string_view> se
                                             const std::function<std::string(std::string_view)>& prepare,
                                             int threads) {
   std::vector<std::string> sample(sentences.size());
-  run_workers(threads, [&](int worker) {
+  run_shares(threads, [&](int worker) {
     for (std::size_t i = worker; i < sentences.size(); i += threads) sample[i] = prepare(sentences[i]);
   });
   return sample;

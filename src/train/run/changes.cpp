@@ -63,17 +63,25 @@ void refuse_another_run(std::span<const RecipeChange> changes, const std::filesy
 }
 
 Recipe with_defaults_of_run(Recipe recipe, const RunFolder& run) {
-  if (recipe.task != TaskKind::translate || !run.started() || !run.has_weights() || run.format() > 1)
-    return recipe;
+  if (!run.started() || !run.has_weights() || run.format() > 2) return recipe;
+  if (!recipe.written.contains("training.precision")) {
+    recipe.training.precision = Precision::fp32;
+    recipe.keys.set("training.precision", "fp32");
+  }
+  if (!recipe.written.contains("training.worker_tokens")) {
+    recipe.training.worker_tokens = 1;
+    recipe.keys.set("training.worker_tokens", 1);
+  }
+  if (recipe.task != TaskKind::translate || run.format() > 1) return recipe;
   recipe.cleans_hold_out = false;
-  if (!recipe.split_sentences_is_explicit) {
+  if (!recipe.written.contains("decoding.split_sentences")) {
     const bool splits = Section::read(run.recipe_so_far()).section("decoding").flag("split_sentences", false);
     recipe.split_sentences = splits ? SplitSentences::always : SplitSentences::never;
     recipe.keys.set("decoding.split_sentences", splits);
   }
   // Format 1 wrote false whether or not the model had seen paragraphs.
   if (recipe.split_sentences == SplitSentences::never) recipe.split_sentences = SplitSentences::if_lost;
-  if (!recipe.protect_is_explicit) {
+  if (!recipe.written.contains("decoding.protect")) {
     recipe.protect = true;
     recipe.keys.set("decoding.protect", "auto");
   }

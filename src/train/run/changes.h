@@ -28,8 +28,9 @@ std::vector<RecipeChange> recipe_changes(const Recipe& before, const Recipe& now
 // Throws an Error if any change forbids_resuming().
 void refuse_another_run(std::span<const RecipeChange> changes, const std::filesystem::path& folder);
 
-// Gives `recipe` the defaults with which a stored run began, unless it has no weights yet. Runs of format 1
-// validate and test with protection, and on held-out pairs of any length.
+// Gives `recipe` the defaults with which a stored run began, unless it has no weights yet. Runs of formats 1
+// and 2 train in fp32, with a worker for each thread. Those of format 1 validate and test with protection,
+// and on held-out pairs of any length.
 Recipe with_defaults_of_run(Recipe recipe, const RunFolder& run);
 
 // The recipe with which a started run was last trained.

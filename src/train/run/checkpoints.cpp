@@ -37,6 +37,7 @@ void for_each_field(State& state, const Visit& visit) {
   visit("skipped_in_a_row", state.skipped_in_a_row);
   visit("validated_update", state.validated_update);
   visit("threads", state.threads);
+  visit("bf16", state.bf16);
   visit("peak_memory_mb", state.peak_memory_mb);
   visit("metrics_bytes", state.metrics_bytes);
 }
@@ -48,11 +49,16 @@ bool parse_number(std::string_view text, Number& number) {
   return error == std::errc() && end == last && number >= 0;
 }
 
-TrainingState read_checkpoint(const std::filesystem::path& file, std::span<const NamedMatrix> tensors) {
+constexpr std::string_view frozen_file = "frozen.safetensors";
+
+// Returns the state, and whether frozen weights came from their own file.
+std::pair<TrainingState, bool> read_checkpoint(const std::filesystem::path& file,
+                                               const CheckpointTensors& tensors) {
   SafetensorsReader reader(file);
   const auto read_field = [&](const char* name, auto& number) {
     const auto found = reader.metadata().find(name);
-    if (found == reader.metadata().end() && name == std::string_view("best_checksum")) return;
+    const bool is_newer = name == std::string_view("best_checksum") || name == std::string_view("bf16");
+    if (found == reader.metadata().end() && is_newer) return;
     if (found == reader.metadata().end() || !parse_number(found->second, number)) {
       throw Error("{} is damaged: it has no proper value for {}.", file.string(), name);
     }
@@ -62,8 +68,16 @@ TrainingState read_checkpoint(const std::filesystem::path& file, std::span<const
   check_run_format(format, file);
   TrainingState state;
   for_each_field(state, read_field);
-  reader.read(tensors);
-  return state;
+  // Up to format 2, a checkpoint has frozen weights too, with an optimiser's state that was never used.
+  const bool holds_frozen = format <= 2 && !tensors.frozen.empty();
+  const auto others = holds_frozen ? OtherTensors::ignore : OtherTensors::refuse;
+  reader.read(tensors.trained, others);
+  if (holds_frozen) {
+    reader.read(tensors.frozen, others);
+  } else if (!tensors.frozen.empty()) {
+    SafetensorsReader(file.parent_path() / frozen_file).read(tensors.frozen);
+  }
+  return {state, !holds_frozen};
 }
 
 constexpr std::string_view checkpoint_prefix = "update-";
@@ -107,12 +121,13 @@ bool Checkpoints::any() const {
   return std::filesystem::is_directory(folder_) && !list_checkpoints(folder_).empty();
 }
 
-std::optional<TrainingState> Checkpoints::load(std::span<const NamedMatrix> tensors) {
+std::optional<TrainingState> Checkpoints::load(const CheckpointTensors& tensors) {
   const auto files = list_checkpoints(folder_);
   if (files.empty()) return std::nullopt;
   for (const auto& [update, file] : files) {
     try {
-      const TrainingState state = read_checkpoint(file, tensors);
+      const auto [state, has_frozen_file] = read_checkpoint(file, tensors);
+      has_frozen_file_ = has_frozen_file;
       latest_ = file;
       return state;
     } catch (const NewerFormat&) {
@@ -127,13 +142,15 @@ std::optional<TrainingState> Checkpoints::load(std::span<const NamedMatrix> tens
       folder_.string());
 }
 
-void Checkpoints::save(const TrainingState& state, std::span<const NamedMatrix> tensors) {
+void Checkpoints::save(const TrainingState& state, const CheckpointTensors& tensors) {
   // fmt writes the shortest digits that read back to the same number.
   Metadata metadata = {{"run_format", std::to_string(run_format)}};
   for_each_field(state, [&](const char* name, auto number) { metadata[name] = fmt::format("{}", number); });
   const std::filesystem::path file = folder_ / checkpoint_name(state.position.updates);
   remove_partial_files(folder_);
-  write_safetensors(file, tensors, metadata);
+  if (!has_frozen_file_ && !tensors.frozen.empty()) write_safetensors(folder_ / frozen_file, tensors.frozen);
+  has_frozen_file_ = true;
+  write_safetensors(file, tensors.trained, metadata);
   if (file == latest_) return;
 
   for (const auto& [update, other] : list_checkpoints(folder_)) {

@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/jobs.h"
 #include "base/log.h"
 #include "base/output.h"
-#include "base/threads.h"
 #include "command.h"
 #include "formats/tables/scored_file.h"
 #include "metrics/significance.h"
@@ -89,7 +89,7 @@ void fill_scores(std::vector<ScoreColumn>& columns, std::span<const std::vector<
   const int jobs = columns.size() * hypotheses.size();
   const int workers = std::min(threads, jobs);
   for (ScoreColumn& column : columns) column.scores.resize(hypotheses.size());
-  run_workers(workers, [&](int worker) {
+  run_shares(workers, [&](int worker) {
     for (int job = worker; job < jobs; job += workers) {
       ScoreColumn& column = columns[job / hypotheses.size()];
       const std::size_t file = job % hypotheses.size();

@@ -1,0 +1,4 @@
+format: 2
+train_sha256: 0809d4b2ce513bbfb97d5ac7a2ec3fad43d13ef6967ed177540a56f47feadfa7
+valid_sha256: 4a94dc70408965f273665505ba7a06be2c86d668e6d11bc5d93514e4663b75ec
+checkpointed: true
