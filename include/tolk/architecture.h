@@ -77,6 +77,9 @@ struct DecoderPlan {
 };
 
 // A value of `type` in a recipe's encoder or decoder. If it lacks a side, that reader is null.
+//
+// With `encoder: none`, the encoder's plan has the dim 0, and Encoded::states are the source's rows of the
+// embedding. Such a recipe is refused unless read_decoder() then reads the key `source`.
 struct Architecture {
   std::string name;
   std::function<EncoderPlan(Section& keys, float dropout)> read_encoder;

@@ -29,6 +29,10 @@ Tensor embed(Context& ctx, const Weight& table, std::span<const int> ids);
 // Adds to each row, in place, sin(position / 10000^(2i / dim)) for i < dim / 2, and then the cosines.
 void add_sinusoids(Context& ctx, Tensor x, std::span<const int> positions);
 
+// Rotary positions (Su et al. 2021), as Llama has them. In each head, the values i and i + head_dim / 2 are a
+// point in the plane, which is turned by the angle position / 10000^(2i / head_dim).
+Tensor rotate(Context& ctx, Tensor x, int head_dim, std::span<const int> positions);
+
 // --- Layers
 
 struct Affine {
@@ -65,6 +69,10 @@ Tensor add_dropout(Context& ctx, Tensor residual, Tensor x, float rate);
 Tensor add(Context& ctx, Tensor a, Tensor b);
 Tensor multiply(Context& ctx, Tensor a, Tensor b);
 Tensor multiply(Context& ctx, Tensor x, float factor);
+Tensor activate(Context& ctx, Tensor x, Activation activation);
+
+// The gated linear unit (Dauphin et al. 2017): y = a ⊙ σ(b), where a and b are the halves of x.
+Tensor glu(Context& ctx, Tensor x);
 
 // --- Rows and columns
 
@@ -80,6 +88,23 @@ inline Tensor concat(Context& ctx, std::initializer_list<Tensor> parts) {
 // These turn [tokens, dim] into [sentences, dim], column by column.
 Tensor mean_pool(Context& ctx, Tensor x, const Sentences& sentences);
 Tensor max_pool(Context& ctx, Tensor x, const Sentences& sentences);
+
+// --- Along a sentence
+
+struct ScanOptions {
+  // Whether σ(gate) is the share of the old state, as in an SRU, or that of the new value, as in a minGRU.
+  enum class Gate { forget, update } gate = Gate::forget;
+  bool backwards = false;  // from each sentence's last token to its first
+  Tensor initial;          // c before each sentence, or empty for zeros
+};
+
+// c = f ⊙ c′ + (1 − f) ⊙ value for each token, with f = σ(gate), or 1 − σ(gate) for an update gate.
+Tensor gated_scan(Context& ctx, Tensor gates, Tensor values, const Sentences& sentences,
+                  const ScanOptions& options = {});
+
+// y[i] = [x[i − before]; …; x[i + after]], so that linear() on y is a convolution. Outside a sentence there
+// are zeros, or ahead of it its row of `past`: `before` earlier rows, side by side.
+Tensor windows(Context& ctx, Tensor x, const Sentences& sentences, int before, int after, Tensor past = {});
 
 // --- Attention
 
@@ -109,8 +134,13 @@ struct AttentionOptions {
   AttentionPlace place;  // under which attention maps and word alignment find its weights
 };
 
-// softmax(scale · q kᵀ + bias) v for each head, side by side. With empty q and k, the bias alone decides.
+// softmax(scale · q kᵀ + bias) v for each head, side by side. With empty q and k, the bias alone decides. If
+// k and v have fewer heads than q, consecutive heads of q share one: grouped queries (Ainslie et al. 2023).
 Tensor attention(Context& ctx, Tensor q, Tensor k, Tensor v, Visible visible,
                  const AttentionOptions& options);
+
+// The same with dropout on the softmax.
+Tensor attention(Context& ctx, Tensor q, Tensor k, Tensor v, Visible visible, const AttentionOptions& options,
+                 float dropout_rate);
 
 }  // namespace tolk

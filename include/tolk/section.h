@@ -47,6 +47,7 @@ class Section {
 
   bool has(std::string_view key) const;
   bool has_section(std::string_view key) const;
+  bool has_list(std::string_view key) const;
 
   // The keys of this mapping, in the order in which they were written.
   std::vector<std::string> keys() const;

@@ -23,7 +23,7 @@ class BertEncoder : public Encoder {
         positions_(builder.weight("positions", shape.max_positions, shape.dim, {})),
         segments_(builder.table("segments", shape.segments, shape.dim)),
         norm_(block_norm(builder, shape)),
-        layers_(builder, shape),
+        layers_(builder, shape, std::vector(shape.layers, self_attention(shape))),
         dropout_(shape.dropout) {
     initialise_bert(builder, shape, words);
   }
@@ -39,7 +39,7 @@ class BertEncoder : public Encoder {
     Tensor x = add(ctx, look_up(ctx, words_, source.ids), look_up(ctx, segments_, segments));
     x = add(ctx, x, look_up(ctx, positions_, positions));
     x = dropout(ctx, layer_norm(ctx, x, norm_), dropout_);
-    x = layers_(ctx, x, whole_sentences(ctx, sentences, sentences.owners()));
+    x = layers_(ctx, x, {sentences, positions, {}, whole_sentences(ctx, sentences, sentences.owners())});
     return {.states = x, .sentences = sentences, .context = gather(ctx, x, sentences.first_rows())};
   }
 

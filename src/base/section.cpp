@@ -257,6 +257,10 @@ std::string Section::text(std::string_view key, std::string_view fallback) {
   return result;
 }
 
+bool Section::has_list(std::string_view key) const {
+  return has(key) && reader_->find(key)->kind == Kind::list;
+}
+
 std::vector<std::string> Section::texts(std::string_view key, const std::vector<std::string>& fallback) {
   std::vector<std::string> result = fallback;
   if (const Node* node = reader_->find(key)) {

@@ -67,7 +67,7 @@ void add_panel(AttentionView& view, AttentionPanel panel, const AttentionRecord&
   if (record.empty()) throw Error("the model has no attention of any kind");
   std::string offered;
   for (const auto& [place, heads] : record) {
-    if (record.contains({place.role, place.layer + 1})) continue;
+    if (place.layer != layers_of(record, place.role).back()) continue;
     offered += fmt::format("\n  --kind {}, with --layer up to {} and --head up to {}",
                            attention_kind(place.role).name, place.layer + 1, heads.size());
   }
@@ -159,7 +159,7 @@ AttentionView view_attention(const StoredModel& stored, std::string_view text,
   add_panel(view, {AttentionRole::encoder_self, sources, sources}, record, choice);
   add_panel(view, {AttentionRole::cross, steps, sources}, record, choice);
   add_panel(view, {AttentionRole::decoder_self, steps, groups_drawn(read, to, choice)}, record, choice);
-  if (!record.contains({AttentionRole::cross, 0}) &&
+  if (layers_of(record, AttentionRole::cross).empty() &&
       choice.role.value_or(AttentionRole::cross) == AttentionRole::cross) {
     view.context = context_shifts(ctx, stored, source);
   }

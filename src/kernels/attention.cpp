@@ -66,30 +66,35 @@ HWY_INLINE void store_sums(float* sums, const std::array<Vector, dot_group>& v) 
 }
 #endif
 
-// products[head][j] = scale · x · matrix[rows[j]], within each head's columns. A few more may be written, up
-// to a whole vector.
-void dot_rows(Matrix products, const float* x, Matrix matrix, Rows rows, float scale) {
-  const int size = matrix.cols / products.rows;
+// products[head][j] = scale · x · matrix[rows[j]], within each head's columns. `sharing` heads of x meet
+// one of the matrix. A few more products may be written, up to a whole vector.
+void dot_rows(Matrix products, const float* x, Matrix matrix, Rows rows, float scale, int sharing) {
+  const int size = matrix.cols * sharing / products.rows;
   for (std::size_t j = 0; j < rows.size(); j += dot_group) {
     std::array<const float*, dot_group> group;
 #pragma GCC unroll 4
     for (int n = 0; n < dot_group; ++n) group[n] = matrix[rows[std::min(j + n, rows.size() - 1)]];
-    for (int head = 0, col = 0; head < products.rows; col = ++head * size) {
+    for (int head = 0, shared = 0, first = 0; head < products.rows; ++head) {
+      const float* own = x + head * size;
+      int col = 0;
       std::array<Vector, dot_group> sums;
 #pragma GCC unroll 4
       for (Vector& sum : sums) sum = all(0);
       const auto add = [&](auto at) HWY_ATTR {
-        const Vector part = at.load(x + col) * all(scale);
+        const Vector part = at.load(own + col) * all(scale);
 #pragma GCC unroll 4
-        for (int n = 0; n < dot_group; ++n) sums[n] = hn::MulAdd(part, at.load(group[n] + col), sums[n]);
+        for (int n = 0; n < dot_group; ++n)
+          sums[n] = hn::MulAdd(part, at.load(group[n] + first + col), sums[n]);
       };
-      const int end = col + size;
-      for (; col + 2 * lanes <= end; col += 2 * lanes) {
+      for (; col + 2 * lanes <= size; col += 2 * lanes) {
         add(WholeVector{0});
         add(WholeVector{lanes});
       }
-      if (HWY_UNLIKELY(col < end)) for_vectors(end - col, add);
+      if (HWY_UNLIKELY(col < size)) for_vectors(size - col, add);
       store_sums(products[head] + j, sums);
+      if (++shared < sharing) continue;
+      shared = 0;
+      first += size;
     }
   }
 }
@@ -173,16 +178,25 @@ void prefetch_rows(AttentionArrays values, Rows rows, Rows fetched) {
   }
 }
 
+// Applies dropout to a row of weights, or of their gradients. It writes whole vectors.
+HWY_INLINE float* keep(float* y, const float* x, const float* factors, int keys) {
+  for (int j = 0; j < keys; j += lanes)
+    hn::StoreU(hn::LoadU(floats, x + j) * hn::LoadU(floats, factors + j), floats, y + j);
+  return y;
+}
+
 // Each stage goes over all heads before the next begins, so the CPU has independent work to overlap.
-void attention(AttentionArrays values, AttentionShape shape, Matrix weights) {
+void attention(Arena& arena, AttentionArrays values, AttentionShape shape, Matrix weights) {
+  const Arena::Scope scope(arena);
   const int heads = shape.heads;
-  const int size = values.v.cols / heads;
+  const int size = values.out.cols / heads;
+  float* dropped = arena.array<float>(weights.cols).data();
   for (int i = 0; i < values.out.rows; ++i) {
     const Rows rows = shape.visible[i];
     const int keys = static_cast<int>(rows.size());
     if (i + 1 < values.out.rows) prefetch_rows(values, shape.visible[i + 1], rows);
     const Matrix scores = weights.slice_rows(weights.rows == heads ? 0 : i * heads, heads);
-    if (!values.q.empty()) dot_rows(scores, values.q[i], values.k, rows, shape.scale);
+    if (!values.q.empty()) dot_rows(scores, values.q[i], values.k, rows, shape.scale, shape.group);
     for (int head = 0; head < heads && !values.bias.empty(); ++head) {
       const float* bias = values.bias[i * heads + head];
       for (int j = 0; j < keys; ++j) scores[head][j] = bias[j] + (values.q.empty() ? 0 : scores[head][j]);
@@ -190,7 +204,9 @@ void attention(AttentionArrays values, AttentionShape shape, Matrix weights) {
     for_vectors(values.out.cols, [&](auto at) HWY_ATTR { at.store(values.out[i], all(0)); });
     softmax_rows(scores, keys);
     for (int head = 0; head < heads; ++head) {
-      add_weighted_rows(values.out[i] + head * size, scores[head], values.v.slice_cols(head * size, size),
+      const float* p = scores[head];
+      if (!shape.kept.empty()) p = keep(dropped, p, shape.kept[i * heads + head], keys);
+      add_weighted_rows(values.out[i] + head * size, p, values.v.slice_cols(head / shape.group * size, size),
                         rows);
     }
   }
@@ -216,21 +232,25 @@ void attention_backward(Arena& arena, AttentionArrays values, AttentionShape sha
   const Arena::Scope scope(arena);
   const int heads = shape.heads;
   const Matrix all_d_scores = arena.scratch(heads, weights.cols);
+  float* dropped = arena.array<float>(weights.cols).data();
   for (int i = 0; i < values.out.rows; ++i) {
     const Rows rows = shape.visible[i];
     const int keys = static_cast<int>(rows.size());
-    dot_rows(all_d_scores, gradients.out[i], values.v, rows, 1);
+    dot_rows(all_d_scores, gradients.out[i], values.v, rows, 1, shape.group);
     for (int head = 0; head < heads; ++head) {
       float* d_scores = all_d_scores[head];
       auto part = [=](Matrix x) { return head_of(x, head, heads); };
+      auto shared = [=](Matrix x) { return head_of(x, head / shape.group, heads / shape.group); };
       const float* p = weights[i * heads + head];
       const float* d_out = part(gradients.out)[i];
-      add_to_rows(part(gradients.v), rows, p, d_out);
+      const float* factors = shape.kept.empty() ? nullptr : shape.kept[i * heads + head];
+      add_to_rows(shared(gradients.v), rows, factors ? keep(dropped, p, factors, keys) : p, d_out);
+      if (factors) keep(d_scores, d_scores, factors, keys);
 
       softmax_backward(d_scores, p, keys, shape.scale,
                        values.bias.empty() ? nullptr : gradients.bias[i * heads + head]);
-      add_weighted_rows(part(gradients.q)[i], d_scores, part(values.k), rows);
-      add_to_rows(part(gradients.k), rows, d_scores, part(values.q)[i]);
+      add_weighted_rows(part(gradients.q)[i], d_scores, shared(values.k), rows);
+      add_to_rows(shared(gradients.k), rows, d_scores, part(values.q)[i]);
     }
   }
 }
@@ -272,8 +292,8 @@ HWY_AFTER_NAMESPACE();
 namespace tolk::kernel {
 
 TOLK_DISPATCH(int, attention_weight_cols, (int keys), (keys));
-TOLK_DISPATCH(void, attention, (AttentionArrays values, AttentionShape shape, Matrix weights),
-              (values, shape, weights));
+TOLK_DISPATCH(void, attention, (Arena & arena, AttentionArrays values, AttentionShape shape, Matrix weights),
+              (arena, values, shape, weights));
 TOLK_DISPATCH(void, attention_backward,
               (Arena & arena, AttentionArrays values, AttentionShape shape, Matrix weights,
                AttentionArrays gradients),

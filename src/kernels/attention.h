@@ -8,7 +8,7 @@ namespace tolk::kernel {
 // The arrays of an attention. The backward pass takes their gradients in the same form.
 struct AttentionArrays {
   Matrix q;  // [queries, heads · key size]; with none, the scores are the bias alone
-  Matrix k;
+  Matrix k;  // [keys, heads / group · key size]
   Matrix v;
   Matrix bias;  // optional, [queries · heads, most keys visible]
   Matrix out;   // [queries, heads · value size]
@@ -18,6 +18,8 @@ struct AttentionShape {
   Visible visible;  // every query must see at least one key
   int heads = 1;
   float scale = 1;
+  int group = 1;  // how many consecutive heads share their keys and values
+  Matrix kept;    // dropout's factor on each weight, laid out like them, or empty
 };
 
 // The columns that `weights` needs for so many visible keys.
@@ -25,7 +27,7 @@ int attention_weight_cols(int keys);
 
 // out = softmax(scale · q kᵀ + bias) v, for each head. Row (query · heads + head) of `weights` receives the
 // softmax. If `weights` has only `heads` rows, each query overwrites them.
-void attention(AttentionArrays values, AttentionShape shape, Matrix weights);
+void attention(Arena& arena, AttentionArrays values, AttentionShape shape, Matrix weights);
 void attention_backward(Arena& arena, AttentionArrays values, AttentionShape shape, Matrix weights,
                         AttentionArrays gradients);
 

@@ -30,6 +30,16 @@ void add_product(Matrix y, Matrix a, Matrix b) {
   for_matrix(y, [=](int i, auto at) HWY_ATTR { at.add(y[i], at.load(a[i]) * at.load(b[i])); });
 }
 
+void add_rotated(Matrix y, Matrix x, const float* cosines, const float* sines) {
+  const int half = x.cols / 2;
+  for_matrix(x.slice_cols(0, half), [=](int i, auto at) HWY_ATTR {
+    const Vector a = at.load(x[i]);
+    const Vector b = at.load(x[i] + half);
+    at.add(y[i], a * at.load(cosines) - b * at.load(sines));
+    at.add(y[i] + half, a * at.load(sines) + b * at.load(cosines));
+  });
+}
+
 void add_column_sums(float* sums, Matrix x) {
   int i = 0;
   for (; i + 4 <= x.rows; i += 4) {
@@ -101,6 +111,8 @@ HWY_INLINE Gate gate_of(Activation f, Vector x) {
 }
 
 void activate(Activation f, Matrix y, Matrix x) {
+  if (f == Activation::relu)
+    return for_matrix(x, [=](int i, auto at) HWY_ATTR { at.store(y[i], hn::Max(all(0), at.load(x[i]))); });
   for_matrix(x, [=](int i, auto at) HWY_ATTR {
     const Vector input = at.load(x[i]);
     at.store(y[i], f == Activation::tanh ? tanh(input) : input * gate_of(f, input).value);
@@ -135,6 +147,8 @@ TOLK_DISPATCH(void, fill, (Matrix y, float value), (y, value));
 TOLK_DISPATCH(bool, all_finite, (Matrix x), (x));
 TOLK_DISPATCH(void, add, (Matrix y, Matrix x, float scale), (y, x, scale));
 TOLK_DISPATCH(void, add_product, (Matrix y, Matrix a, Matrix b), (y, a, b));
+TOLK_DISPATCH(void, add_rotated, (Matrix y, Matrix x, const float* cosines, const float* sines),
+              (y, x, cosines, sines));
 TOLK_DISPATCH(void, add_column_sums, (float* sums, Matrix x), (sums, x));
 TOLK_DISPATCH(void, add_dropout, (Matrix y, Matrix base, Matrix x, Dropout dropout), (y, base, x, dropout));
 TOLK_DISPATCH(void, activate, (Activation f, Matrix y, Matrix x), (f, y, x));

@@ -17,6 +17,9 @@ void add(Matrix y, Matrix x, float scale = 1);
 // y += a ⊙ b
 void add_product(Matrix y, Matrix a, Matrix b);
 
+// y += x, with the values i and i + cols / 2 of each row turned by the angle i.
+void add_rotated(Matrix y, Matrix x, const float* cosines, const float* sines);
+
 // sums += the sum of the rows of x
 void add_column_sums(float* sums, Matrix x);
 
@@ -35,7 +38,7 @@ constexpr bool is_self_gated(Activation f) {
   return f == Activation::gelu || f == Activation::gelu_tanh || f == Activation::swish;
 }
 
-// y = f(x), for tanh or a self-gated f. y may be x. The ReLU is part of a product's Epilogue.
+// y = f(x), for any f but none. y may be x.
 void activate(Activation f, Matrix y, Matrix x);
 
 // For the ReLU or tanh: turns the gradient of the output y into that of the input, in place.

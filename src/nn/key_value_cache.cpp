@@ -2,13 +2,29 @@
 
 #include <algorithm>
 
+#include "kernels/elementwise.h"
 #include "ops/checks.h"
 #include "ops/context.h"
 
 namespace tolk {
+namespace {
+
+Tensor stack_rows(Context& ctx, Tensor above, Tensor below) {
+  const Tensor all = ctx.alloc(above.rows + below.rows, below.cols);
+  for (const auto& [part, first] : {std::pair(above, 0), std::pair(below, above.rows)}) {
+    const Tensor place = all.slice_rows(first, part.rows);
+    check_same_shape("KeyValueCache::append", place, part);
+    kernel::copy(place, part);
+    ctx.on_backward([part = part, place](Context& ctx) { kernel::add(ctx.grad(part), ctx.grad(place)); });
+  }
+  return all;
+}
+
+}  // namespace
 
 struct KeyValueCache::Layer {
   Buffer rows;
+  Tensor recorded;  // in training, in place of `rows`
 };
 
 KeyValueCache::KeyValueCache(Context& ctx, int layers, int hypotheses)
@@ -47,8 +63,9 @@ KeyValueCache::NewTokens KeyValueCache::extend(Context& ctx, const Sentences& to
 Tensor KeyValueCache::append(Context& ctx, int layer, Tensor rows) {
   check_indices("KeyValueCache::append", "layer", {&layer, 1}, static_cast<int>(layers_.size()));
   check_count("KeyValueCache::append", "rows, one for each new token", rows.rows, new_rows_.size());
-  // Training reads the whole target at once, and needs the gradient that only these rows have.
-  if (ctx.training()) return rows;
+  // Training selects nothing and keeps its tensors, whose gradients it needs.
+  if (Tensor& recorded = layers_[layer].recorded; ctx.training())
+    return recorded = recorded.empty() ? rows : stack_rows(ctx, recorded, rows);
   const int stride = Arena::stride_for(rows.cols);
   Buffer& kept = layers_[layer].rows;
   kept.resize(std::max(kept.size(), static_cast<std::size_t>(rows_) * stride));

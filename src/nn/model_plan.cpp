@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/yaml.h"
 #include "nn/encoder_model.h"
 #include "nn/model.h"
 
@@ -17,6 +18,33 @@ const Reader& reader_for(Section& keys, const Architectures& architectures, Read
     readers.push_back(&(architecture.*side));
   }
   return *readers[keys.choice("type", names, 0)];
+}
+
+// A decoder-only model reads the source's word vectors itself.
+class NoEncoder : public Encoder {
+ public:
+  explicit NoEncoder(const Weight& embedding) : embedding_(embedding) {}
+
+  Encoded encode(Context& ctx, const Tokens& source) const override {
+    return {look_up(ctx, embedding_, source.ids), source.sentences};
+  }
+
+ private:
+  const Weight& embedding_;
+};
+
+ModelPlan read_up_to_decoder(Section& keys, const Architectures& architectures) {
+  ModelPlan plan;
+  plan.dropout = static_cast<float>(keys.number("dropout", 0.1, {0, 0.9}));
+  if (keys.is_word("encoder", "none", false)) {
+    plan.encoder.build = [](const Builder& /*builder*/, const Weight& embedding) {
+      return std::make_unique<NoEncoder>(embedding);
+    };
+    return plan;
+  }
+  Section encoder = keys.section("encoder");
+  plan.encoder = reader_for(encoder, architectures, &Architecture::read_encoder)(encoder, plan.dropout);
+  return plan;
 }
 
 Tying read_tying(Section& keys, const ModelPlan& plan, bool shared_vocabulary) {
@@ -43,19 +71,28 @@ Tying read_tying(Section& keys, const ModelPlan& plan, bool shared_vocabulary) {
 }  // namespace
 
 ModelPlan read_encoder_model_plan(Section keys, const Architectures& architectures) {
-  ModelPlan plan;
-  plan.dropout = static_cast<float>(keys.number("dropout", 0.1, {0, 0.9}));
-  Section encoder = keys.section("encoder");
-  plan.encoder = reader_for(encoder, architectures, &Architecture::read_encoder)(encoder, plan.dropout);
+  ModelPlan plan = read_up_to_decoder(keys, architectures);
+  if (plan.encoder.dim == 0) {
+    keys.refuse("encoder", fmt::format("{} is none, but only translation can do without one. Remove the key",
+                                       keys.name("encoder")));
+  }
   plan.yaml = keys.resolved();
   return plan;
 }
 
 ModelPlan read_model_plan(Section keys, const Architectures& architectures, bool shared_vocabulary) {
-  ModelPlan plan = read_encoder_model_plan(keys, architectures);
+  ModelPlan plan = read_up_to_decoder(keys, architectures);
   Section decoder = keys.section("decoder");
   plan.decoder =
       reader_for(decoder, architectures, &Architecture::read_decoder)(decoder, plan.dropout, plan.encoder);
+  if (plan.encoder.dim == 0) {
+    if (decoder.resolved_tree().find("source") == nullptr) {
+      keys.refuse("encoder",
+                  fmt::format("{} is none, but this type of decoder needs one. Set {} to transformer",
+                              keys.name("encoder"), decoder.name("type")));
+    }
+    plan.encoder.dim = plan.decoder.dim;
+  }
   plan.tying = read_tying(keys, plan, shared_vocabulary);
   plan.output_bias = keys.flag("output_bias", false);
   plan.yaml = keys.resolved();

@@ -14,9 +14,6 @@ namespace {
 
 constexpr float inner_gain = 0.7F;
 
-// Whatever the depth, all sublayers together start by adding less to the residual stream than it holds.
-float outer_gain(const BlockShape& shape) { return 1 / std::sqrt(2.0F * shape.layers); }
-
 Affine projection(const Builder& builder, const BlockShape& shape, std::string_view name, int in, int out,
                   float gain) {
   return shape.biases ? builder.affine(name, in, out, gain) : builder.without_bias(name, in, out, gain);
@@ -39,14 +36,40 @@ int read_head_dim(Section& keys, const BlockShape& shape) {
   return shape.dim / shape.heads;
 }
 
+class SelfAttention : public Mixer {
+ public:
+  SelfAttention(const Builder& builder, const BlockShape& shape)
+      : attention_(builder, shape, shape.dim), rotary_(shape.rotary), head_dim_(shape.head_dim) {}
+
+  Mixed mix(Context& ctx, Tensor x, const Sequence& sequence) const override {
+    Tensor memory = attention_.keys_and_values(ctx, x);
+    Tensor q = attention_.queries(ctx, x);
+    if (rotary_) {
+      const auto [k, v] = split<2>(memory);
+      memory = concat(ctx, {rotate(ctx, k, head_dim_, sequence.positions), v});
+      q = rotate(ctx, q, head_dim_, sequence.positions);
+    }
+    if (sequence.cache) memory = sequence.cache->append(ctx, sequence.place.layer, memory);
+    return {attention_(ctx, q, memory, sequence.visible, sequence.place, sequence.bias)};
+  }
+
+  bool attends() const override { return true; }
+
+ private:
+  MultiHeadAttention attention_;
+  bool rotary_;
+  int head_dim_;
+};
+
 }  // namespace
 
 BlockShape read_block_shape(Section& keys, float dropout, const BlockDefaults& defaults) {
   BlockShape shape{.dropout = dropout};
-  shape.layers = keys.integer("layers", shape.layers, layer_range);
+  shape.layers = keys.integer("layers", defaults.layers, layer_range);
   shape.dim = keys.integer("dim", shape.dim, width_range);
   shape.ffn = keys.integer("ffn", defaults.widening * shape.dim, {1, 4 * width_range.max});
   shape.heads = keys.integer("heads", shape.heads, {1, width_range.max});
+  shape.kv_heads = shape.heads;
   shape.head_dim = read_head_dim(keys, shape);
   shape.activation = read_activation(keys, defaults.activation);
   shape.norm_epsilon = static_cast<float>(keys.number("norm_epsilon", defaults.norm_epsilon, {1e-20, 1}));
@@ -57,30 +80,33 @@ Norm block_norm(const Builder& builder, const BlockShape& shape) {
   return builder.norm("norm", shape.dim, shape.norm_epsilon, shape.norm_type == NormType::layer);
 }
 
-MultiHeadAttention::MultiHeadAttention(const Builder& builder, const BlockShape& shape, int memory_dim,
-                                       AttentionPlace place)
-    : heads_(shape.heads), place_(place) {
+MultiHeadAttention::MultiHeadAttention(const Builder& builder, const BlockShape& shape, int memory_dim)
+    : heads_(shape.heads), dropout_(shape.attention_dropout) {
   const int inner = shape.heads * shape.head_dim;
   const float usual_scale = std::sqrt(1.0F / shape.head_dim);
   scale_ = shape.scale_attention ? usual_scale : 1;
   // Where the scores are not scaled, the queries start smaller instead.
   query_ = projection(builder, shape, "query", shape.dim, inner, inner_gain * (usual_scale / scale_));
-  key_value_ = projection(builder, shape, "key_value", memory_dim, 2 * inner, inner_gain);
-  out_ = projection(builder, shape, "out", inner, shape.dim, outer_gain(shape));
+  key_value_ =
+      projection(builder, shape, "key_value", memory_dim, 2 * shape.kv_heads * shape.head_dim, inner_gain);
+  out_ = projection(builder, shape, "out", inner, shape.dim, shape.output_gain());
 }
 
-Tensor MultiHeadAttention::operator()(Context& ctx, Tensor x, Tensor keys_and_values, Visible visible,
-                                      Tensor bias) const {
-  const Tensor q = linear(ctx, x, query_);
+Tensor MultiHeadAttention::operator()(Context& ctx, Tensor queries, Tensor keys_and_values, Visible visible,
+                                      AttentionPlace place, Tensor bias) const {
   const auto [k, v] = split<2>(keys_and_values);
-  const AttentionOptions options{.heads = heads_, .scale = scale_, .bias = bias, .place = place_};
-  return linear(ctx, attention(ctx, q, k, v, visible, options), out_);
+  const AttentionOptions options{.heads = heads_, .scale = scale_, .bias = bias, .place = place};
+  return linear(ctx, attention(ctx, queries, k, v, visible, options, dropout_), out_);
+}
+
+MixerPlan self_attention(const BlockShape& shape) {
+  return [shape](const Builder& builder) { return std::make_unique<SelfAttention>(builder, shape); };
 }
 
 FeedForward::FeedForward(const Builder& builder, const BlockShape& shape)
     : up_(projection(builder, shape, "up", shape.dim, shape.ffn, inner_gain)),
       gate_(shape.gated ? projection(builder, shape, "gate", shape.dim, shape.ffn, 1) : Affine{}),
-      down_(projection(builder, shape, "down", shape.ffn, shape.dim, outer_gain(shape))),
+      down_(projection(builder, shape, "down", shape.ffn, shape.dim, shape.output_gain())),
       activation_(shape.activation) {}
 
 Tensor FeedForward::operator()(Context& ctx, Tensor x) const {
@@ -89,21 +115,22 @@ Tensor FeedForward::operator()(Context& ctx, Tensor x) const {
   return linear(ctx, hidden, down_);
 }
 
-EncoderLayers::EncoderLayers(const Builder& builder, const BlockShape& shape) {
+EncoderLayers::EncoderLayers(const Builder& builder, const BlockShape& shape,
+                             const std::vector<MixerPlan>& mixers) {
   for (int i = 0; i < shape.layers; ++i) {
     const Builder layer = builder / "layer" / i;
-    layers_.push_back({.self = {layer / "self", shape, shape.dim, {AttentionRole::encoder_self, i}},
+    layers_.push_back({.self = mixers[i](layer / "self"),
                        .ffn = {layer / "ffn", shape},
                        .around_self = {layer / "self", shape},
                        .around_ffn = {layer / "ffn", shape}});
   }
 }
 
-Tensor EncoderLayers::operator()(Context& ctx, Tensor x, Visible sentence, Tensor bias) const {
-  for (const Layer& layer : layers_) {
-    x = layer.around_self(ctx, x, [&](Tensor z) {
-      return layer.self(ctx, z, layer.self.keys_and_values(ctx, z), sentence, bias);
-    });
+Tensor EncoderLayers::operator()(Context& ctx, Tensor x, Sequence sequence) const {
+  for (int i = 0; i < std::ssize(layers_); ++i) {
+    const Layer& layer = layers_[i];
+    sequence.place = {AttentionRole::encoder_self, i};
+    x = layer.around_self(ctx, x, [&](Tensor z) { return layer.self->mix(ctx, z, sequence).output; });
     x = layer.around_ffn(ctx, x, [&](Tensor z) { return layer.ffn(ctx, z); });
   }
   return x;

@@ -1,13 +1,14 @@
 #pragma once
 
+#include <cmath>
+#include <memory>
 #include <vector>
 
 #include "kernels/elementwise.h"
 #include "ops/attention.h"
+#include "ops/checks.h"
 #include "ops/norm.h"
-#include "tolk/builder.h"
-#include "tolk/operators.h"
-#include "tolk/section.h"
+#include "tolk/mixer.h"
 
 // The sublayers of Vaswani et al. (2017), for every architecture that is made of them. BERT, Marian and T5
 // are settings of BlockShape.
@@ -21,7 +22,9 @@ struct BlockShape {
   int dim = 128;
   int ffn = 256;
   int heads = 4;
+  int kv_heads = 4;
   int head_dim = 32;
+  bool rotary = false;  // whether self-attention turns its queries and keys by their positions
   NormPlace norm = NormPlace::pre;
   NormType norm_type = NormType::layer;
   float norm_epsilon = 1e-5F;
@@ -30,10 +33,15 @@ struct BlockShape {
   bool biases = true;
   bool scale_attention = true;
   float dropout = 0;
+  float attention_dropout = 0;
+
+  // Whatever the depth, all sublayers together start by adding less to the residual stream than it holds.
+  float output_gain() const { return 1 / std::sqrt(2.0F * layers); }
 };
 
 // An architecture's defaults for keys that a recipe leaves out.
 struct BlockDefaults {
+  int layers = 4;
   int widening = 2;  // ffn / dim
   Activation activation = Activation::relu;
   double norm_epsilon = 1e-5;
@@ -66,7 +74,9 @@ class Residual {
   template <class Sublayer>
   Tensor in_place(Context& ctx, Tensor x, const Sublayer& f) const {
     const Arena::Scope scope(ctx);
-    kernel::add(x, f(place_ == NormPlace::pre ? layer_norm(ctx, x, norm_) : x));
+    const Tensor change = f(place_ == NormPlace::pre ? layer_norm(ctx, x, norm_) : x);
+    check_same_shape("a sublayer's result", x, change);
+    kernel::add(x, change);
     if (place_ == NormPlace::post) layer_norm_in_place(ctx, x, norm_);
     return x;
   }
@@ -79,19 +89,24 @@ class Residual {
 // MultiHead(Q, K, V) = Concat(softmax(Q_h K_hᵀ / √d_k + bias) V_h) W_O
 class MultiHeadAttention {
  public:
-  MultiHeadAttention(const Builder& builder, const BlockShape& shape, int memory_dim, AttentionPlace place);
+  MultiHeadAttention(const Builder& builder, const BlockShape& shape, int memory_dim);
 
-  // The keys and values of `memory`, side by side. This is a separate step so that a decoder can cache them.
+  // These are separate steps so that a decoder can cache the keys and values, which come side by side.
+  Tensor queries(Context& ctx, Tensor x) const { return linear(ctx, x, query_); }
   Tensor keys_and_values(Context& ctx, Tensor memory) const { return linear(ctx, memory, key_value_); }
 
-  Tensor operator()(Context& ctx, Tensor x, Tensor keys_and_values, Visible visible, Tensor bias = {}) const;
+  Tensor operator()(Context& ctx, Tensor queries, Tensor keys_and_values, Visible visible,
+                    AttentionPlace place, Tensor bias = {}) const;
 
  private:
   Affine query_, key_value_, out_;
   int heads_;
   float scale_;
-  AttentionPlace place_;
+  float dropout_;
 };
+
+// The mixer of Vaswani et al.
+MixerPlan self_attention(const BlockShape& shape);
 
 // FFN(x) = f(x W₁ + b₁) W₂ + b₂, or gated (Shazeer 2020): (f(x W₁ + b₁) ⊙ (x V + c)) W₂ + b₂
 class FeedForward {
@@ -105,17 +120,17 @@ class FeedForward {
   Activation activation_;
 };
 
-// An encoder's layers: self-attention, then a feed-forward network.
+// An encoder's layers: a mixer, then a feed-forward network.
 class EncoderLayers {
  public:
-  EncoderLayers(const Builder& builder, const BlockShape& shape);
+  EncoderLayers(const Builder& builder, const BlockShape& shape, const std::vector<MixerPlan>& mixers);
 
   // Outside training, the result overwrites x.
-  Tensor operator()(Context& ctx, Tensor x, Visible sentence, Tensor bias = {}) const;
+  Tensor operator()(Context& ctx, Tensor x, Sequence sequence) const;
 
  private:
   struct Layer {
-    MultiHeadAttention self;
+    std::unique_ptr<Mixer> self;
     FeedForward ffn;
     Residual around_self, around_ffn;
   };

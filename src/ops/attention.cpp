@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "kernels/attention.h"
+#include "kernels/elementwise.h"
 #include "ops/checks.h"
 
 namespace tolk {
@@ -27,13 +28,17 @@ void check_visible(const char* op, Visible visible, int keys) {
   }
 }
 
+int group_of(Matrix q, Matrix k) { return q.cols == k.cols ? 1 : q.cols / k.cols; }
+
 void check_attention(Matrix q, Matrix k, Matrix v, Visible visible, const AttentionOptions& options) {
   const auto check = [&](bool fit, const char* rule) {
     check_shapes(fit, "attention", rule, {{"q", q}, {"k", k}, {"v", v}, {"the bias", options.bias}});
   };
   const int heads = options.heads;
-  check(heads > 0 && v.cols % heads == 0 && q.cols % heads == 0, "the heads must divide the widths evenly");
-  check(q.cols == k.cols, "q and k must be equally wide");
+  check(heads > 0 && q.cols % heads == 0, "the heads must divide the widths evenly");
+  check(q.cols == k.cols || (k.cols > 0 && q.cols > 0 && q.cols % k.cols == 0 && heads % group_of(q, k) == 0),
+        "q and k must be equally wide, or each head of k must serve as many heads of q");
+  check(v.cols % (heads / group_of(q, k)) == 0, "the heads must divide the widths evenly");
   if (!q.empty())
     check_count("attention", "lists of visible keys, one for each query", visible.size(), q.rows);
   check(k.empty() || k.rows == v.rows, "k and v must have as many rows");
@@ -65,15 +70,25 @@ Visible whole_sentences(Context& ctx, const Sentences& keys, std::span<const int
 
 Tensor attention(Context& ctx, Tensor q, Tensor k, Tensor v, Visible visible,
                  const AttentionOptions& options) {
+  return attention(ctx, q, k, v, visible, options, 0);
+}
+
+Tensor attention(Context& ctx, Tensor q, Tensor k, Tensor v, Visible visible, const AttentionOptions& options,
+                 float dropout_rate) {
   check_attention(q, k, v, visible, options);
-  const Tensor out = ctx.alloc(static_cast<int>(visible.size()), v.cols);
+  const Tensor out = ctx.alloc(static_cast<int>(visible.size()), v.cols * group_of(q, k));
   const kernel::AttentionArrays values{q, k, v, options.bias, out};
-  const kernel::AttentionShape shape{visible, options.heads, options.scale};
+  kernel::AttentionShape shape{visible, options.heads, options.scale, group_of(q, k)};
 
   const bool keep = ctx.training() || ctx.attention_record != nullptr;
   const Matrix weights = ctx.scratch((keep ? out.rows : 1) * options.heads,
                                      kernel::attention_weight_cols(most_visible(visible)));
-  kernel::attention(values, shape, weights);
+  if (ctx.training() && dropout_rate > 0) {
+    shape.kept = ctx.scratch(weights.rows, weights.cols);
+    kernel::fill(shape.kept, 1);
+    kernel::add_dropout(shape.kept, {}, shape.kept, {dropout_rate, ctx.random().bits(0)});
+  }
+  kernel::attention(ctx, values, shape, weights);
   if (ctx.attention_record)
     record_weights((*ctx.attention_record)[options.place], weights, visible, options.heads);
 

@@ -1,4 +1,5 @@
 #include "kernels/elementwise.h"
+#include "kernels/gates.h"
 #include "ops/checks.h"
 #include "ops/context.h"
 #include "tolk/operators.h"
@@ -27,6 +28,32 @@ Tensor multiply(Context& ctx, Tensor x, float factor) {
   kernel::add(y, x, factor);
 
   ctx.on_backward([=](Context& ctx) { kernel::add(ctx.grad(x), ctx.grad(y), factor); });
+  return y;
+}
+
+Tensor activate(Context& ctx, Tensor x, Activation activation) {
+  if (activation == Activation::none) return x;
+  const Tensor y = ctx.alloc(x.rows, x.cols);
+  kernel::activate(activation, y, x);
+
+  ctx.on_backward([=](Context& ctx) {
+    if (kernel::is_self_gated(activation))
+      return kernel::self_gated_backward(activation, ctx.grad(x), ctx.grad(y), x);
+    kernel::activation_backward_in_place(activation, ctx.grad(y), y);
+    kernel::add(ctx.grad(x), ctx.grad(y));
+  });
+  return y;
+}
+
+Tensor glu(Context& ctx, Tensor x) {
+  check_shapes(x.cols % 2 == 0, "glu", "the width must be even", {{"x", x}});
+  const std::array<Tensor, 2> halves = split<2>(x);
+  const Tensor y = ctx.alloc(x.rows, x.cols / 2);
+  kernel::glu(y, halves[0], halves[1]);
+
+  ctx.on_backward([=](Context& ctx) {
+    kernel::glu_backward(ctx.grad(halves[0]), ctx.grad(halves[1]), ctx.grad(y), halves[0], halves[1]);
+  });
   return y;
 }
 

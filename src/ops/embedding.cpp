@@ -8,6 +8,32 @@
 #include "tolk/operators.h"
 
 namespace tolk {
+namespace {
+
+// For each position, sin(position / 10000^(2i / dim)) for i < dim / 2, and then the cosines. A batch has few
+// distinct positions, so they are computed at each call, and no table limits the length.
+struct Sinusoids {
+  int first;
+  Matrix rows;
+
+  Sinusoids(Arena& arena, std::span<const int> positions, int dim)
+      : first(std::ranges::min(positions)),
+        rows(arena.scratch(std::ranges::max(positions) - first + 1, dim)) {
+    const int sines = (dim + 1) / 2;
+    for (int i = 0; i < sines; ++i) {
+      const double frequency = std::pow(10000.0, -2.0 * i / dim);
+      for (int row = 0; row < rows.rows; ++row) {
+        const double angle = (first + row) * frequency;
+        rows[row][i] = static_cast<float>(std::sin(angle));
+        if (sines + i < dim) rows[row][sines + i] = static_cast<float>(std::cos(angle));
+      }
+    }
+  }
+
+  Matrix at(int position) const { return rows.slice_rows(position - first, 1); }
+};
+
+}  // namespace
 
 Tensor look_up(Context& ctx, const Weight& table, std::span<const int> ids, float scale) {
   check_indices("look_up", "token id", ids, table.rows(), no_row);
@@ -33,24 +59,37 @@ Tensor embed(Context& ctx, const Weight& table, std::span<const int> ids) {
   return look_up(ctx, table, ids, std::sqrt(static_cast<float>(table.cols())));
 }
 
-// A batch has few distinct positions, so their sinusoids are computed at each call. No table limits the
-// length.
 void add_sinusoids(Context& ctx, Tensor x, std::span<const int> positions) {
   check_count("add_sinusoids", "positions, one for each row", positions.size(), x.rows);
   if (positions.empty()) return;
   const Arena::Scope scope(ctx);
-  const auto [first, last] = std::ranges::minmax(positions);
-  const Matrix waves = ctx.scratch(last - first + 1, x.cols);
-  const int sines = (x.cols + 1) / 2;
-  for (int i = 0; i < sines; ++i) {
-    const double frequency = std::pow(10000.0, -2.0 * i / x.cols);
-    for (int row = 0; row < waves.rows; ++row) {
-      const double angle = (first + row) * frequency;
-      waves[row][i] = static_cast<float>(std::sin(angle));
-      if (sines + i < x.cols) waves[row][sines + i] = static_cast<float>(std::cos(angle));
+  const Sinusoids waves(ctx, positions, x.cols);
+  for (int i = 0; i < x.rows; ++i) kernel::add(x.slice_rows(i, 1), waves.at(positions[i]));
+}
+
+Tensor rotate(Context& ctx, Tensor x, int head_dim, std::span<const int> positions) {
+  check_count("rotate", "positions, one for each row", positions.size(), x.rows);
+  check_shapes(head_dim > 0 && head_dim % 2 == 0 && x.cols % head_dim == 0, "rotate",
+               "head_dim must be even, and divide the width", {{"x", x}});
+  const Tensor y = ctx.zeros(x.rows, x.cols);
+  if (positions.empty()) return y;
+  const Sinusoids waves(ctx, positions, head_dim);
+  const auto turn = [=, positions = ctx.copy(positions)](Matrix to, Matrix from) {
+    const auto heads = [&](float* row) { return Matrix::dense(row, x.cols / head_dim, head_dim); };
+    for (int i = 0; i < x.rows; ++i) {
+      const float* sines = waves.at(positions[i]).data;
+      kernel::add_rotated(heads(to[i]), heads(from[i]), sines + head_dim / 2, sines);
     }
-  }
-  for (int i = 0; i < x.rows; ++i) kernel::add(x.slice_rows(i, 1), waves.slice_rows(positions[i] - first, 1));
+  };
+  turn(y, x);
+
+  // The gradient is turned back, which negates the sines.
+  ctx.on_backward([=](Context& ctx) {
+    const Matrix sines = waves.rows.slice_cols(0, head_dim / 2);
+    kernel::add(sines, sines, -2);
+    turn(ctx.grad(x), ctx.grad(y));
+  });
+  return y;
 }
 
 }  // namespace tolk

@@ -23,7 +23,7 @@ ModelConfig stored_config(const InitialModel& initial, const Architectures& arch
 }  // namespace
 
 InitialModel read_initial_model(Section model, bool translating) {
-  Section encoder = model.section("encoder");
+  Section encoder = model.has_section("encoder") ? model.section("encoder") : Section(yaml::Node{});
   if (model.has("from") && encoder.has("from")) {
     encoder.refuse("from", "model.from already brings an encoder. Remove one of the two.");
   }
@@ -37,7 +37,8 @@ Inheritance::Inheritance(const InitialModel& initial, Section model, const Archi
     : initial_(initial) {
   if (initial.none()) return;
   if (std::error_code error; !std::filesystem::exists(initial.path, error)) {
-    if (model.section("encoder").has("dim")) return;
+    // A run's own recipe has all keys, and does without the model.
+    if (model.has_section("encoder") ? model.section("encoder").has("dim") : model.has("encoder")) return;
     Section holder = model.has("from") ? model : model.section("encoder");
     if (error) {
       holder.refuse("from",
@@ -52,6 +53,9 @@ Inheritance::Inheritance(const InitialModel& initial, Section model, const Archi
     config_ = stored;
     return;
   }
+  if (stored.model.text_at("encoder") == "none")
+    throw Error("{} is decoder-only, so it has no encoder to take. Name another model.",
+                initial.path.string());
   config_.prefix = stored.prefix;
   config_.model.set("encoder", *stored.model.find("encoder"));
   if (model.has("from")) config_.model.set("dropout", stored.model.text_at("dropout"));
@@ -67,7 +71,7 @@ void Inheritance::check(Section model) const {
   if (!initial_.pretrained) return;
   std::map<std::string, std::string> planned = yaml::flatten(model.resolved_tree());
   for (const auto& [key, value] : yaml::flatten(config_.model)) {
-    if (key == "dropout" || !planned.contains(key) || planned[key] == value) continue;
+    if (key.ends_with("dropout") || !planned.contains(key) || planned[key] == value) continue;
     const std::size_t dot = key.find('.');
     const Section holder = dot == std::string::npos ? model : model.section(key.substr(0, dot));
     holder.refuse(key.substr(dot + 1),

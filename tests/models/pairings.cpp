@@ -7,6 +7,7 @@
 #include "base/environment.h"
 #include "kernels/cells/cells.h"
 #include "models/architectures.h"
+#include "models/transformer/mixers/mixers.h"
 
 namespace tolk {
 namespace {
@@ -46,6 +47,28 @@ std::vector<std::string> pretrained_pairings() {
                          "position_buckets: 4, position_distance: 4";
   return {pairing(marian, marian, "output_bias: true"),
           pairing(t5, t5 + ", scale_output: true", "tie_embeddings: inputs")};
+}
+
+// Each mixer on both sides and without an encoder, and then attention's own settings and hybrids.
+std::vector<std::string> mixer_pairings() {
+  const auto side = [](const std::string& keys, const char* norm = "pre") {
+    return transformer_side(norm, 2, 8) + ", " + keys;
+  };
+  const auto decoder_only = [](const std::string& decoder) {
+    return fmt::format("{{dropout: 0.1, encoder: none, decoder: {{{}}}}}", decoder);
+  };
+  std::vector<std::string> settings = {"positions: rope, kv_heads: 1, attention_dropout: 0.2",
+                                       "positions: learned, max_positions: 8", "positions: none",
+                                       "mixer: [conv, attention], kernel: 4, positions: relative"};
+  for (const MixerKind& kind : mixer_kinds()) settings.push_back("mixer: " + kind.name);
+  std::vector<std::string> pairings;
+  for (const std::string& keys : settings) {
+    pairings.push_back(pairing(side(keys), side(keys, "post")));
+    pairings.push_back(decoder_only(side(keys)));
+  }
+  for (const char* keys : {"positions: rope", "mixer: [attention, gru], positions: relative"})
+    pairings.push_back(decoder_only(side(keys, "post") + ", source: bidirectional"));
+  return pairings;
 }
 
 // Those of width 6 have the decoders' shape, and the others differ from it in width and depth.
@@ -138,6 +161,7 @@ std::vector<Variant> covering_set(const std::vector<Variant>& variants) {
 std::vector<std::string> tested_pairings() {
   std::vector<std::string> pairings = listed_pairings();
   for (const std::string& pretrained : pretrained_pairings()) pairings.push_back(pretrained);
+  for (const std::string& mixed : mixer_pairings()) pairings.push_back(mixed);
   for (const Variant& variant :
        environment("TOLK_ALL_PAIRINGS").empty() ? covering_set(all_variants()) : all_variants())
     pairings.push_back(variant.yaml);

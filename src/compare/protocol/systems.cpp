@@ -164,8 +164,10 @@ class SystemPlanner {
   std::vector<std::string> run_files_;
 };
 
-// Such as "transformer" or "lstm + attention".
+// Such as "transformer", "transformer (ssru)" or "lstm + attention".
 std::string side_in_brief(const yaml::Node& model, const std::string& side) {
+  if (const yaml::Node* mixer = model.find(side + ".mixer"); mixer && mixer->text != "attention")
+    return fmt::format("transformer ({})", mixer->children.empty() ? mixer->text : "hybrid");
   const std::string cell = model.text_at(side + ".cell");
   const std::string attention = model.text_at(side + ".attention");
   return (cell.empty() ? model.text_at(side + ".type") : cell) +
@@ -201,7 +203,10 @@ StoredModel load_system(const ComparedSystem& system, const SystemSeed& seed,
 ModelFacts model_facts(const StoredModel& stored, bool protect) {
   const std::string encoder = side_in_brief(stored.config.model, "encoder");
   const std::string decoder = side_in_brief(stored.config.model, "decoder");
-  return {.architecture = decoder.starts_with(encoder) ? decoder : encoder + " to " + decoder,
+  const bool alike = decoder == encoder || decoder == encoder + " + attention";
+  return {.architecture = encoder.empty() ? "decoder-only " + decoder
+                          : alike         ? decoder
+                                          : encoder + " to " + decoder,
           .parameters = static_cast<std::int64_t>(stored.model->parameters().count()),
           .source_vocabulary = stored.vocabularies.source.size(),
           .target_vocabulary = stored.vocabularies.target.size(),

@@ -28,6 +28,8 @@ const KeyTable marian_keys = {
              {"*.activation", "activation_function", KeyTable::Kind::activation, "gelu"},
              {"*.scale_embedding", "scale_embedding", KeyTable::Kind::flag, "false"}},
     .our_constants = {{"*.type", "transformer"},
+                      {"*.mixer", "attention"},
+                      {"*.kv_heads", "auto"},
                       {"*.norm", "post"},
                       {"*.norm_type", "layer"},
                       {"*.norm_epsilon", "1e-5"},
@@ -42,7 +44,7 @@ const KeyTable marian_keys = {
                         {"add_final_layer_norm", "false"},
                         {"static_position_embeddings", "true"},
                         {"architectures", R"(["MarianMTModel"])"}},
-    .derived = {"*.head_dim", "decoder.zero_start", "tie_embeddings", "output_bias"},
+    .derived = {"*.attention_dropout", "*.head_dim", "decoder.zero_start", "tie_embeddings", "output_bias"},
 };
 
 const EmbeddingNames marian_embeddings = {"model.shared.weight", "model.encoder.embed_tokens.weight",

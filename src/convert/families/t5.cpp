@@ -22,6 +22,8 @@ const KeyTable t5_keys = {
              {"*.position_buckets", "relative_attention_num_buckets", KeyTable::Kind::size, "32"},
              {"*.position_distance", "relative_attention_max_distance", KeyTable::Kind::size, "128"}},
     .our_constants = {{"*.type", "transformer"},
+                      {"*.mixer", "attention"},
+                      {"*.kv_heads", "auto"},
                       {"*.norm", "pre"},
                       {"*.norm_type", "rms"},
                       {"*.biases", "false"},
@@ -31,7 +33,7 @@ const KeyTable t5_keys = {
                       {"decoder.zero_start", "false"},
                       {"output_bias", "false"}},
     .their_constants = {{"is_encoder_decoder", "true"}},
-    .derived = {"*.activation", "*.gated", "decoder.scale_output", "tie_embeddings"},
+    .derived = {"*.attention_dropout", "*.activation", "*.gated", "decoder.scale_output", "tie_embeddings"},
 };
 
 const EmbeddingNames t5_embeddings = {"shared.weight", "encoder.embed_tokens.weight",

@@ -15,9 +15,9 @@ std::vector<PieceGroup> visible_words(std::span<const int> ids, const Vocabulary
 
 // The last layer but one follows the words best: docs/translating.md has the measurements.
 std::vector<std::vector<float>> aligning_attention(const AttentionRecord& record) {
-  int layer = 0;
-  while (record.contains({AttentionRole::cross, layer + 2})) ++layer;
-  return mean_of_heads(record.at({AttentionRole::cross, layer}));
+  const std::vector<int> layers = layers_of(record, AttentionRole::cross);
+  return mean_of_heads(
+      record.at({AttentionRole::cross, layers[std::max<std::size_t>(layers.size(), 2) - 2]}));
 }
 
 }  // namespace

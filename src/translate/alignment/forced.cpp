@@ -39,7 +39,7 @@ bool attends_to_source(const Model& model, const Vocabularies& vocabularies) {
   AttentionRecord record;
   force_translation(ctx, model, vocabularies.target, vocabularies.source.with_special_tokens({}), {},
                     &record);
-  return record.contains({AttentionRole::cross, 0});
+  return !layers_of(record, AttentionRole::cross).empty();
 }
 
 }  // namespace tolk

@@ -89,7 +89,7 @@ PieceAlignment align_pieces(Context& ctx, const Model& model, const Vocabularies
   const std::vector<double> probabilities =
       force_translation(ctx, model, vocabularies.target, source, target, &record);
   // A lone layer, such as a recurrent decoder's, often looks a word ahead.
-  if (!record.contains({AttentionRole::cross, 1})) {
+  if (!record.contains({AttentionRole::cross, 0}) || !record.contains({AttentionRole::cross, 1})) {
     align_by_leaving_out(ctx, model, vocabularies, source, prefix_length, probabilities, pieces);
     return pieces;
   }
