@@ -59,7 +59,7 @@ add_dependencies(test_cli tolk failing_disk)
 # The tests hold Highway to each instruction set themselves. oneDNN can be held only once in a process.
 # A set that the CPU lacks falls back to the best that it has.
 foreach(set SSE41 AVX AVX2 AVX2_VNNI AVX512_CORE AVX512_CORE_VNNI AVX512_CORE_BF16)
-  add_test(NAME kernels-onednn-${set} COMMAND test_kernels --gtest_filter=*Transposed*:*OneDnn*)
+  add_test(NAME kernels-onednn-${set} COMMAND test_kernels --gtest_filter=*Transposed*:*OneDnn*:*FloatForms*)
   set_tests_properties(kernels-onednn-${set} PROPERTIES ENVIRONMENT DNNL_MAX_CPU_ISA=${set})
 endforeach()
 # Whole models go once through each of the two, whichever this CPU would choose.

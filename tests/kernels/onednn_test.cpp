@@ -10,9 +10,9 @@ namespace tolk {
 namespace {
 
 using Sizes = std::array<int, 3>;
-const std::vector<Sizes> sizes_across_tiles = {{1, 1, 1},     {2, 7, 15},     {7, 33, 17},
-                                               {13, 50, 65},  {1, 19, 257},   {4, 2051, 35},
-                                               {48, 64, 256}, {101, 37, 530}, {33, 530, 70}};
+const std::vector<Sizes> sizes_across_tiles = {{1, 1, 1},     {2, 7, 15},    {7, 33, 17},   {13, 50, 65},
+                                               {1, 19, 257},  {4, 2051, 35}, {48, 64, 256}, {101, 37, 530},
+                                               {33, 530, 70}, {251, 515, 7}};
 
 class Noise {
  protected:
@@ -28,11 +28,16 @@ class Noise {
   int seed = 0;
 };
 
-class OneDnnFloats : public testing::TestWithParam<std::tuple<Precision, Sizes>>, protected Noise {
+// Our bf16 kernel needs the same checks. kernels_test.cpp has those of our fp32 kernel.
+enum class Kind { onednn_fp32, onednn_bf16, our_bf16 };
+
+class FloatForms : public testing::TestWithParam<std::tuple<Kind, Sizes>>, protected Noise {
  protected:
-  // Any AVX-512 will do: oneDNN emulates what it lacks of bf16.
   void SetUp() override {
-    if (precision == Precision::bf16 && !kernel::onednn::has_avx512()) GTEST_SKIP() << "needs AVX-512";
+    // oneDNN emulates what an AVX-512 lacks of bf16.
+    if (kind == Kind::onednn_bf16 && !kernel::onednn::has_avx512())
+      GTEST_SKIP() << "needs a CPU with AVX-512";
+    if (kind == Kind::our_bf16 && !has_bf16()) GTEST_SKIP() << "needs a CPU with AVX512_BF16";
   }
 
   // bf16 has 8 significant bits.
@@ -43,18 +48,24 @@ class OneDnnFloats : public testing::TestWithParam<std::tuple<Precision, Sizes>>
     return std::ldexp(std::nearbyint(256 * fraction) / 256, exponent);
   }
 
+  Form form_for(Matrix w, Transpose transpose) const {
+    return kind == Kind::our_bf16 ? kernel::bf16_form(w, transpose)
+                                  : kernel::onednn_form(precision, w, transpose);
+  }
   Form packed(Matrix w, Transpose transpose = Transpose::yes) {
-    return prepared(arena, kernel::onednn_form(precision, w, transpose), w);
+    return prepared(arena, form_for(w, transpose), w);
   }
 
-  const Precision precision = std::get<Precision>(GetParam());
+  const Kind kind = std::get<Kind>(GetParam());
+  const Precision precision = kind == Kind::onednn_fp32 ? Precision::fp32 : Precision::bf16;
   const Sizes sizes = std::get<Sizes>(GetParam());
 };
-INSTANTIATE_TEST_SUITE_P(, OneDnnFloats,
-                         testing::Combine(testing::Values(Precision::fp32, Precision::bf16),
+INSTANTIATE_TEST_SUITE_P(, FloatForms,
+                         testing::Combine(testing::Values(Kind::onednn_fp32, Kind::onednn_bf16,
+                                                          Kind::our_bf16),
                                           testing::ValuesIn(sizes_across_tiles)));
 
-TEST_P(OneDnnFloats, BothLayoutsMultiplyAsAPlainLoop) {
+TEST_P(FloatForms, BothLayoutsMultiplyAsAPlainLoop) {
   const auto [rows, depth, width] = sizes;
   const Matrix w = noise(width, depth);
   const Matrix turned = noise(depth, width);
@@ -92,7 +103,7 @@ TEST_P(OneDnnFloats, BothLayoutsMultiplyAsAPlainLoop) {
   EXPECT_TRUE(equals(forward->values(scratch), stored, 0));
 }
 
-TEST_P(OneDnnFloats, ThreadsThatShareAProductChangeNoBit) {
+TEST_P(FloatForms, ThreadsThatShareAProductChangeNoBit) {
   const auto [rows, depth, width] = sizes;
   const Matrix x = noise(rows, depth);
   const Form w = packed(noise(width, depth));
@@ -103,13 +114,13 @@ TEST_P(OneDnnFloats, ThreadsThatShareAProductChangeNoBit) {
   EXPECT_TRUE(equals(shared, alone, 0));
 }
 
-TEST_P(OneDnnFloats, AWeightsGradientEqualsAPlainLoop) {
+TEST_P(FloatForms, AWeightsGradientEqualsAPlainLoop) {
   const auto [out, rows, in] = sizes;
   const Matrix dy = noise(rows, out);
   const Matrix x = noise(rows, in);
   const Matrix before = with_noise(noise(out, in), Random(0));
   const Matrix dw = with_noise(dense_noise(out, in), Random(0));
-  kernel::onednn_form(precision, dw, Transpose::no)->add_weight_gradient(dw, dy, x);
+  form_for(dw, Transpose::no)->add_weight_gradient(dw, dy, x);
   const auto sum = [&](int i, int j) {
     double total = before[i][j];
     for (int k = 0; k < x.rows; ++k) total += rounded(dy[k][i]) * rounded(x[k][j]);

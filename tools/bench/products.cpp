@@ -45,9 +45,10 @@ struct Factors {
 
 template <Precision precision>
 void product_tolk(benchmark::State& state) {
+  if (precision == Precision::bf16 && !has_bf16()) return state.SkipWithError("no bf16 units");
   Factors p(state);
-  p.time(state, precision == Precision::int8 ? std::make_shared<kernel::Int8Form>(p.w)
-                                             : kernel::fp32_form(p.w, Transpose::yes));
+  if (precision == Precision::int8) return p.time(state, std::make_shared<kernel::Int8Form>(p.w));
+  p.time(state, (precision == Precision::bf16 ? kernel::bf16_form : kernel::fp32_form)(p.w, Transpose::yes));
 }
 
 template <Precision precision>
@@ -99,6 +100,7 @@ void shapes(benchmark::internal::Benchmark* benchmark) {
 BENCHMARK_TEMPLATE(product_tolk, Precision::fp32)->Apply(shapes);
 BENCHMARK_TEMPLATE(product_through_onednn, Precision::fp32)->Apply(shapes);
 BENCHMARK_TEMPLATE(product_onednn_alone, Precision::fp32)->Apply(shapes);
+BENCHMARK_TEMPLATE(product_tolk, Precision::bf16)->Apply(shapes);
 BENCHMARK_TEMPLATE(product_through_onednn, Precision::bf16)->Apply(shapes);
 BENCHMARK_TEMPLATE(product_onednn_alone, Precision::bf16)->Apply(shapes);
 BENCHMARK_TEMPLATE(product_tolk, Precision::int8)->Apply(shapes);

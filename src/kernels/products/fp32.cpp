@@ -14,6 +14,19 @@
 HWY_BEFORE_NAMESPACE();
 namespace tolk::kernel::HWY_NAMESPACE {
 
+struct FloatStrip {
+  Matrix x;
+
+  int depth() const { return x.cols; }
+  HWY_INLINE Vector broadcast(int row, std::ptrdiff_t k) const { return all(x[row][k]); }
+  static HWY_INLINE Vector multiply_add(Vector a, Vector b, Vector sum) { return hn::MulAdd(a, b, sum); }
+};
+
+void multiply_floats(Matrix y, Matrix x, const float* panels, Epilogue epilogue) {
+  const auto strip_of = [&](int row, int rows) { return FloatStrip{x.slice_rows(row, rows)}; };
+  multiply_depth_block(y, strip_of, x.cols, panels, epilogue);
+}
+
 // Panel p holds columns [p · panel_width, (p + 1) · panel_width) of w, row after row, padded with zeros.
 void pack_block(float* panels, Matrix w) {
   const int whole = w.cols / panel_width * panel_width;
@@ -85,7 +98,7 @@ void matmul(Matrix y, Matrix x, const WeightForm& w, Epilogue epilogue, int firs
     const Epilogue part = epilogue_of_block(epilogue, first == 0, first + depth == w.depth);
     const float* panels =
         w.data() + block_offset(first, w.width) + static_cast<std::ptrdiff_t>(first_col) * depth;
-    multiply_depth_block(y, x.slice_cols(first, depth), panels, part.from_col(first_col));
+    multiply_floats(y, x.slice_cols(first, depth), panels, part.from_col(first_col));
   }
 }
 
@@ -104,8 +117,8 @@ void plain_matmul(Matrix y, Matrix x, const WeightForm& w, Epilogue epilogue, in
       } else {
         pack_block(panels.data(), values.slice_rows(first, depth).slice_cols(first_col + col, cols));
       }
-      multiply_depth_block(y.slice_cols(col, cols), x.slice_cols(first, depth), panels.data(),
-                           part.from_col(first_col + col));
+      multiply_floats(y.slice_cols(col, cols), x.slice_cols(first, depth), panels.data(),
+                      part.from_col(first_col + col));
     }
   }
 }
@@ -126,7 +139,7 @@ namespace {
 class Fp32Form : public WeightForm {
  public:
   Fp32Form(Matrix shape, Transpose transpose) : WeightForm(shape, transpose, {}) {
-    arrays = {{".packed", Matrix::dense(nullptr, depth, (width + grid.cols - 1) / grid.cols * grid.cols)}};
+    arrays = {{".packed", Matrix::dense(nullptr, depth, padded(width))}};
   }
 
   std::optional<Precision> precision() const override { return Precision::fp32; }

@@ -1,4 +1,6 @@
-// The loops of the fp32 product. Highway includes this file once for each instruction set.
+// The loops that the fp32 and bf16 products share. The precision enters as a Strip: a few rows of the left
+// factor, with depth(), broadcast(row, k) and multiply_add(a, b, sum). Highway includes this file once for
+// each instruction set.
 #if defined(TOLK_TILES_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TOLK_TILES_INL_H
 #undef TOLK_TILES_INL_H
@@ -40,9 +42,8 @@ HWY_INLINE void store_sum(float* place, Vector sum, Epilogue epilogue) {
   hn::StoreU(epilogue.relu ? hn::ZeroIfNegative(sum) : sum, floats, place);
 }
 
-template <int rows, int panels>
-HWY_INLINE void multiply_tile(Matrix y, Matrix x, const float* w, Epilogue epilogue,
-                              WeightPrefetcher& ahead) {
+template <int rows, int panels, class Strip>
+HWY_INLINE void multiply_tile(Matrix y, Strip x, const float* w, Epilogue epilogue, WeightPrefetcher& ahead) {
   constexpr int vectors = 2 * panels;
   std::array<std::array<Vector, vectors>, rows> sums;
 #pragma GCC unroll 8
@@ -56,22 +57,22 @@ HWY_INLINE void multiply_tile(Matrix y, Matrix x, const float* w, Epilogue epilo
   const auto add_products = [&](std::ptrdiff_t k) HWY_ATTR {
 #pragma GCC unroll 8
     for (int i = 0; i < rows; ++i) {
-      const Vector factor = all(x[i][k]);
+      const Vector factor = x.broadcast(i, k);
 #pragma GCC unroll 8
       for (int v = 0; v < vectors; ++v) {
-        const float* weights = w + (v / 2 * std::ptrdiff_t{x.cols} + k) * panel_width + v % 2 * lanes;
-        sums[i][v] = hn::MulAdd(factor, hn::Load(floats, weights), sums[i][v]);
+        const float* weights = w + (v / 2 * x.depth() + k) * panel_width + v % 2 * lanes;
+        sums[i][v] = Strip::multiply_add(factor, hn::Load(floats, weights), sums[i][v]);
       }
     }
   };
   constexpr int step = std::min(8, WeightPrefetcher::step_lines * cache_line_floats / tile_width);
   std::ptrdiff_t k = 0;
-  for (; k + step <= x.cols; k += step) {
+  for (; k + step <= x.depth(); k += step) {
     if constexpr (panels == tile_panels) ahead.step();
 #pragma GCC unroll 8
     for (int next = 0; next < step; ++next) add_products(k + next);
   }
-  for (; k < x.cols; ++k) add_products(k);
+  for (; k < x.depth(); ++k) add_products(k);
 #pragma GCC unroll 8
   for (int i = 0; i < rows; ++i) {
 #pragma GCC unroll 8
@@ -80,15 +81,15 @@ HWY_INLINE void multiply_tile(Matrix y, Matrix x, const float* w, Epilogue epilo
 }
 
 // One tile's rows against a block of whole panels.
-template <int rows, int panels = panels_in_tile(rows)>
-HWY_NOINLINE void multiply_strip(Matrix y, Matrix x, const float* w, Epilogue epilogue,
+template <int rows, int panels = panels_in_tile(rows), class Strip>
+HWY_NOINLINE void multiply_strip(Matrix y, Strip x, const float* w, Epilogue epilogue,
                                  WeightPrefetcher ahead) {
   if constexpr (rows > 1) {
     if (y.rows < rows) return multiply_strip<rows - 1>(y, x, w, epilogue, ahead);
   }
   constexpr int width = panels * panel_width;
   int col = 0;
-  for (; col + width <= y.cols; col += width, w += std::ptrdiff_t{x.cols} * width) {
+  for (; col + width <= y.cols; col += width, w += x.depth() * width) {
     multiply_tile<rows, panels>(y.slice_cols(col, width), x, w, epilogue.from_col(col), ahead);
   }
   if constexpr (panels > 1) {
@@ -97,7 +98,8 @@ HWY_NOINLINE void multiply_strip(Matrix y, Matrix x, const float* w, Epilogue ep
 }
 
 // The last panel may reach past the edge of y, so its tile goes through a buffer.
-inline void multiply_edge(Matrix y, Matrix x, const float* panel, Epilogue epilogue, WeightPrefetcher ahead) {
+template <class Strip>
+void multiply_edge(Matrix y, Strip x, const float* panel, Epilogue epilogue, WeightPrefetcher ahead) {
   std::array<float, std::size_t{tile_rows} * panel_width> buffer{};
   std::array<float, panel_width> bias{};
   const Matrix tile = Matrix::dense(buffer.data(), y.rows, panel_width);
@@ -108,9 +110,10 @@ inline void multiply_edge(Matrix y, Matrix x, const float* panel, Epilogue epilo
   for (int i = 0; i < y.rows; ++i) std::copy_n(tile[i], y.cols, y[i]);
 }
 
-// All of y, for one block of the summed dimension.
-inline void multiply_depth_block(Matrix y, Matrix x, const float* panels, Epilogue epilogue) {
-  const int depth = x.cols;
+// All of y, for one block of the summed dimension. strip_of(first row, rows) gives a Strip of x.
+template <class StripOf>
+void multiply_depth_block(Matrix y, const StripOf& strip_of, int depth, const float* panels,
+                          Epilogue epilogue) {
   const int strips = (y.rows + tile_rows - 1) / tile_rows;
   for (int col = 0; col < y.cols; col += block_width(depth)) {
     const int cols = std::min(block_width(depth), y.cols - col);
@@ -121,7 +124,7 @@ inline void multiply_depth_block(Matrix y, Matrix x, const float* panels, Epilog
       const int left = y.rows - row;
       rows = left <= tile_rows ? left : std::min(tile_rows, (left + 1) / 2);
       const Matrix sums = y.slice_rows(row, rows);
-      const Matrix factors = x.slice_rows(row, rows);
+      const auto factors = strip_of(row, rows);
       const WeightPrefetcher ahead(block, sizeof(float) * cols * depth, strip, strips);
       multiply_strip<tile_rows>(sums.slice_cols(col, whole), factors, block, epilogue.from_col(col), ahead);
       if (whole == cols) continue;

@@ -9,15 +9,15 @@
 namespace tolk {
 namespace {
 
-// The rule depends on the CPU and the shape alone, and not on a timing, so that results repeat.
-// docs/performance.md has the measurements behind it.
+// The rule depends on the CPU and the shape alone, and not on a timing, so that results repeat. Our float
+// kernels use the same instructions as oneDNN's on x86, and need none of the copies of operands.h, which cost
+// it 5% to 15%. It takes over where it has better ones: VNNI, AMX, or those of another architecture.
 bool goes_to_onednn(Precision precision, int depth, int width) {
-  if (precision == Precision::bf16) return true;
   static const std::string wanted = environment("TOLK_PRODUCTS");
   if (wanted == "onednn" || wanted == "tolk") return wanted == "onednn";
   if (!wanted.empty()) throw Error("TOLK_PRODUCTS is '{}'. Set it to onednn or tolk, or unset it.", wanted);
-  if (precision == Precision::fp32 && !kernel::onednn::has_avx512()) return false;
-  return kernel::onednn::Panels(precision, depth, width).stays_packed();
+  return kernel::onednn::has_better_instructions(precision) &&
+         kernel::onednn::Panels(precision, depth, width).stays_packed();
 }
 
 }  // namespace
@@ -70,19 +70,17 @@ std::shared_ptr<WeightForm> make_form(Precision precision, Matrix shape, Transpo
   if (goes_to_onednn(precision, transposed ? shape.cols : shape.rows, transposed ? shape.rows : shape.cols))
     return kernel::onednn_form(precision, shape, transpose);
   if (precision == Precision::int8) return std::make_shared<kernel::Int8Form>(shape);
+  if (precision == Precision::bf16) return kernel::bf16_form(shape, transpose);
   return kernel::fp32_form(shape, transpose);
 }
 
 std::string describe_products() {
-  const auto owner = [](Precision precision) {
-    return goes_to_onednn(precision, 512, 512) ? "oneDNN" : "tolk";
-  };
-  const std::string few_rows = fmt::format(" (under {} rows by tolk)", kernel::least_int8_rows);
-  return fmt::format("fp32 by {}, bf16 {}, int8 by {}{}, weights' gradients by oneDNN",
-                     owner(Precision::fp32), has_bf16() ? "by oneDNN" : "not on this CPU",
-                     owner(Precision::int8), goes_to_onednn(Precision::int8, 512, 512) ? few_rows : "");
+  const auto is_onednn = [](Precision precision) { return goes_to_onednn(precision, 512, 512); };
+  const char* bf16 = !has_bf16() ? "not on this CPU" : is_onednn(Precision::bf16) ? "by oneDNN" : "by tolk";
+  return fmt::format(
+      "fp32 by {}; bf16 {}; int8 by {}",
+      is_onednn(Precision::fp32) ? "oneDNN" : "tolk, and its weights' gradients by oneDNN", bf16,
+      is_onednn(Precision::int8) ? fmt::format("oneDNN from {} rows on", kernel::least_int8_rows) : "tolk");
 }
-
-bool has_bf16() { return kernel::onednn::has_bf16(); }
 
 }  // namespace tolk

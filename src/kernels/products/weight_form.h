@@ -1,6 +1,6 @@
 // Matrix products. A weight takes part in them through a WeightForm: start here. make_form() gives it to
-// oneDNN (onednn/) where that keeps weights packed, and else to our kernels, fp32.cpp and int8.cpp.
-// quantise.h says how values are rounded to int8.
+// oneDNN (onednn/) or to one of our kernels: fp32.cpp, bf16.cpp and int8.cpp. quantise.h says how values are
+// rounded to int8.
 #pragma once
 
 #include <memory>
@@ -33,6 +33,10 @@ class WeightForm {
     int rows = 6;
     int cols = 32;
   };
+
+  static int padded(int cols) {
+    return (cols + Grid().cols - 1) / Grid().cols * Grid().cols;
+  }  // in our layouts
 
   struct Array {
     const char* suffix;  // follows the weight's name in a file
@@ -106,6 +110,7 @@ namespace kernel {
 
 // The choices of make_form(), with Int8Form.
 std::shared_ptr<WeightForm> fp32_form(Matrix shape, Transpose transpose);
+std::shared_ptr<WeightForm> bf16_form(Matrix shape, Transpose transpose);
 std::shared_ptr<WeightForm> onednn_form(Precision precision, Matrix shape, Transpose transpose);
 
 // oneDNN's int8 form leaves products of fewer rows to our kernel.

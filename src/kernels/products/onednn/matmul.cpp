@@ -195,6 +195,15 @@ const Layout& layout_of(Precision precision, int depth, int cols) {
 bool has_avx512() { return has(dnnl_cpu_isa_avx512_core); }
 bool has_bf16() { return has(dnnl_cpu_isa_avx512_core_bf16); }
 
+bool has_better_instructions([[maybe_unused]] Precision precision) {
+#if defined(__x86_64__)
+  if (precision == Precision::int8) return has(dnnl_cpu_isa_avx512_core_vnni) || has(dnnl_cpu_isa_avx2_vnni);
+  return precision == Precision::bf16 && has(dnnl_cpu_isa_avx512_core_amx);
+#else
+  return true;
+#endif
+}
+
 bool Panels::stays_packed() const { return layout_of(precision_, depth_, cols_from(0)).stays_packed; }
 
 std::size_t Panels::start_of(int first_col) const {

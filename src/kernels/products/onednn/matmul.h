@@ -15,6 +15,9 @@ namespace tolk::kernel::onednn {
 bool has_avx512();
 bool has_bf16();  // AVX512_BF16. Without it, bf16 would be slower than fp32
 
+// Whether oneDNN can use instructions for this precision that our kernels do not.
+bool has_better_instructions(Precision precision);
+
 constexpr int bytes_of(Precision precision) {
   return precision == Precision::fp32 ? 4 : precision == Precision::bf16 ? 2 : 1;
 }
