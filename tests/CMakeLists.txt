@@ -40,7 +40,8 @@ endif()
 tolk_tests(api tolk_train tolk_models)
 target_sources(test_api PRIVATE ../api/tolk.cpp ../examples/embed/gated.cpp)
 # So that the linters see it. The test below builds it as a user would.
-add_executable(example_embed EXCLUDE_FROM_ALL ../examples/embed/main.cpp ../examples/embed/gated.cpp)
+add_executable(example_embed EXCLUDE_FROM_ALL ../examples/embed/main.cpp ../examples/embed/gated.cpp
+                                              ../examples/embed/qrnn.cpp)
 target_link_libraries(example_embed PRIVATE tolk::tolk)
 if(NOT TOLK_SANITIZE)
   add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run ${PROJECT_BINARY_DIR})

@@ -10,5 +10,5 @@ else()
   find_package(tolk 0.1 REQUIRED)
 endif()
 
-add_executable(embed main.cpp gated.cpp)
+add_executable(embed main.cpp gated.cpp qrnn.cpp)
 target_link_libraries(embed PRIVATE tolk::tolk)

@@ -1,10 +1,11 @@
-// Trains an architecture of its own, and translates with it from two threads.
+// Trains an architecture or a mixer of its own, and translates with it from two threads.
 #include <tolk/tolk.h>
 
 #include <future>
 #include <iostream>
 
 #include "gated.h"
+#include "qrnn.h"
 
 int main(int argc, char** argv) try {
   if (argc != 3) {
@@ -12,6 +13,7 @@ int main(int argc, char** argv) try {
     return 2;
   }
   tolk::register_architecture(gated_architecture());
+  tolk::register_mixer(qrnn_mixer());
   tolk::train_recipe(argv[1], argv[2], {.threads = 1});
 
   const tolk::TranslationModel model(argv[2], {.threads = 1});

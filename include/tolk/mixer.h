@@ -1,5 +1,5 @@
 // The interface of a mixer: the sublayer of a Transformer in which tokens exchange what they know, usually
-// self-attention. Start here to write one: examples/embed/average.cpp is whole.
+// self-attention. Start here to write one: examples/embed/qrnn.cpp is whole.
 #pragma once
 
 #include <functional>

@@ -1,8 +1,36 @@
 #include "nn/model.h"
 
+#include "kernels/elementwise.h"
 #include "ops/checks.h"
 
 namespace tolk {
+namespace {
+
+// With no backward pass to come, only the results are kept, and the decoder reuses the rest of the memory.
+Encoded encode_off_the_tape(Context& ctx, const Encoder& encoder, const Tokens& source) {
+  Encoded encoded;
+  const std::array results = {&encoded.states, &encoded.context, &encoded.last_state};
+  std::array<Buffer, results.size()> copies;
+  {
+    const Arena::Scope scope(ctx);
+    encoded = encoder.encode(ctx, source);
+    ctx.clear_tape();
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      const Matrix result = *results[i];
+      copies[i].resize(static_cast<std::size_t>(result.rows) * result.cols);
+      kernel::copy(Matrix::dense(copies[i].data(), result.rows, result.cols), result);
+    }
+  }
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    Tensor& result = *results[i];
+    if (result.empty()) continue;
+    result = ctx.alloc(result.rows, result.cols);
+    kernel::copy(result, Matrix::dense(copies[i].data(), result.rows, result.cols));
+  }
+  return encoded;
+}
+
+}  // namespace
 
 void PairBatch::add(std::span<const int> source_ids, std::span<const int> target_ids, int bos_id) {
   source.add(source_ids);
@@ -14,11 +42,11 @@ void PairBatch::add(std::span<const int> source_ids, std::span<const int> target
 
 Encoded run_encoder(Context& ctx, const Encoder& encoder, const Parameters& parameters,
                     const Weight& embedding, const Tokens& source) {
-  Encoded encoded = encoder.encode(ctx, source);
+  const bool frozen = ctx.training() && embedding.frozen() && parameters.all_frozen("encoder");
+  Encoded encoded = frozen ? encode_off_the_tape(ctx, encoder, source) : encoder.encode(ctx, source);
   check_count("Encoded", "sentences", encoded.sentences.count(), source.sentences.count());
   if (!encoded.states.empty())
     check_count("Encoded", "states, one for each token", encoded.states.rows, encoded.sentences.rows());
-  if (ctx.training() && embedding.frozen() && parameters.all_frozen("encoder")) ctx.clear_tape();
   return encoded;
 }
 

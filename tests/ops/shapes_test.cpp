@@ -47,6 +47,18 @@ TEST_P(Shapes, ElementByElement) {
   EXPECT_ERROR(add_dropout(context, zeros(3, 1), zeros(3, 4), 0.1F), "add_dropout", "[3, 1]", "[3, 4]");
 }
 
+TEST_P(Shapes, AlongASentence) {
+  EXPECT_ERROR(glu(context, zeros(3, 5)), "glu", "even", "[3, 5]");
+  EXPECT_ERROR(rotate(context, zeros(2, 6), 3, Ints{0, 1}), "rotate", "even");
+  EXPECT_ERROR(rotate(context, zeros(2, 6), 2, Ints{0}), "rotate", "needs 2 positions");
+  EXPECT_ERROR(gated_scan(context, zeros(3, 4), zeros(3, 5), sentences), "gated_scan", "[3, 5]");
+  EXPECT_ERROR(gated_scan(context, zeros(2, 4), zeros(2, 4), sentences), "gated_scan", "needs 3 rows");
+  EXPECT_ERROR(gated_scan(context, zeros(3, 4), zeros(3, 4), sentences, {.initial = zeros(1, 4)}),
+               "gated_scan", "[1, 4]");
+  EXPECT_ERROR(windows(context, zeros(3, 4), sentences, -1, 0), "windows", "negative");
+  EXPECT_ERROR(windows(context, zeros(3, 4), sentences, 2, 0, zeros(2, 4)), "windows", "[2, 4]");
+}
+
 TEST_P(Shapes, RowsAndColumns) {
   EXPECT_ERROR(gather(context, zeros(3, 4), Ints{2, 3}), "gather", "row 3 among 3");
   EXPECT_ERROR(gather(context, zeros(3, 4), Ints{no_row}), "gather", "row -1");
