@@ -1,5 +1,5 @@
 # Multi30k (Elliott, Frank, Sima'an and Specia 2016): 29,000 image captions, English to German, as raw text.
-# It is for non-commercial research and education. The seven architectures share the data, the
+# It is for non-commercial research and education. The architectures share the data, the
 # vocabulary and the budget, so that they differ in the model and its tuned learning rate alone.
 data:
   dir: ../../data/multi30k

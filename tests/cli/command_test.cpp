@@ -36,7 +36,7 @@ TEST(CommandLine, GivesItsVersion) {
   EXPECT_TRUE(program.read_line().starts_with("tolk "));
   const Outcome rest = program.finish();
   EXPECT_EQ(rest.status, 0);
-  EXPECT_TRUE(mentions(rest.out, {"instruction set: ", "oneDNN: ", "MPI: "}));
+  EXPECT_TRUE(mentions(rest.out, {"instruction set: ", "oneDNN: ", "MPI: ", "products: fp32 by "}));
 }
 
 TEST(CommandLine, NeedsAKnownCommand) {
