@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "models/bert/initialisation.h"
 #include "nn/transformer_blocks.h"
+#include "ops/trace.h"
 #include "tolk/architecture.h"
 #include "tolk/operators.h"
 
@@ -36,9 +37,15 @@ class BertEncoder : public Encoder {
     segments.resize(source.ids.size());
     check_fit(positions, segments);
 
-    Tensor x = add(ctx, look_up(ctx, words_, source.ids), look_up(ctx, segments_, segments));
-    x = add(ctx, x, look_up(ctx, positions_, positions));
+    const Tensor word = look_up(ctx, words_, source.ids);
+    const Tensor segment = look_up(ctx, segments_, segments);
+    const Tensor position = look_up(ctx, positions_, positions);
+    Tensor x = add(ctx, add(ctx, word, segment), position);
     x = dropout(ctx, layer_norm(ctx, x, norm_), dropout_);
+    trace_stage(ctx, "word", word);
+    trace_stage(ctx, "position", position);
+    trace_stage(ctx, "segment", segment);
+    trace_stage(ctx, "input", x);
     x = layers_(ctx, x, {sentences, positions, {}, whole_sentences(ctx, sentences, sentences.owners())});
     return {.states = x, .sentences = sentences, .context = gather(ctx, x, sentences.first_rows())};
   }

@@ -7,6 +7,7 @@
 #include "models/rnn/bridge.h"
 #include "models/rnn/rnn.h"
 #include "ops/attention.h"
+#include "ops/trace.h"
 #include "tensor/time_major.h"
 #include "tolk/operators.h"
 
@@ -82,12 +83,14 @@ class RecurrentState : public DecoderState {
     const Tensor memory = gather(ctx, memory_, pick(rows_of_memory_, longest_first));
 
     Tensor x = embed(ctx, decoder_.embedding, pick(tokens.ids, order.tokens));
+    trace_stage(ctx, "word", x);
     if (shape_.feed_context) x = concat(ctx, {x, gather(ctx, context_, sentences)});
     x = drop(ctx, x);
 
     Stack stack;
     for (int i = 0; i < shape_.layers; ++i) {
       const int width = shape_.layer_state();
+      trace_layer(ctx, i);
       stack.emplace_back(ctx, decoder_.layers[i], x.rows, memory.slice_cols(i * width, width));
     }
 
@@ -101,6 +104,7 @@ class RecurrentState : public DecoderState {
                   ? bahdanau(ctx, stack, x, order.steps, carry, source)
                   : luong(ctx, stack, x, order.steps, carry, source);
     }
+    trace_stage(ctx, "output", steps.outputs);
     if (!ctx.training()) keep_state(ctx, stack, steps.carried, order.last_rows);
     return gather(ctx, drop(ctx, steps.outputs), order.rows);
   }

@@ -4,6 +4,7 @@
 
 #include "models/rnn/rnn.h"
 #include "models/rnn/stack.h"
+#include "ops/trace.h"
 #include "tensor/time_major.h"
 #include "tolk/operators.h"
 
@@ -33,11 +34,18 @@ class RecurrentEncoder : public Encoder {
     for (const Direction direction : directions_) orders.emplace_back(source.sentences, direction);
 
     LayerOutput top{.outputs = embed(ctx, embedding_, source.ids)};
+    trace_stage(ctx, "word", top.outputs);
     std::vector<Tensor> last_states;
     for (const std::vector<RecurrentWeights>& layer : layers_) {
       const Tensor x = dropout(ctx, top.outputs, shape_.dropout);
-      top = run_layer(ctx, x, layer.front(), orders.front());
-      if (layer.size() == 2) top = join(ctx, top, run_layer(ctx, x, layer.back(), orders.back()));
+      const auto run_direction = [&](int index) {
+        trace_direction(ctx, directions_[index] == Direction::backward);
+        return run_layer(ctx, x, layer[index], orders[index]);
+      };
+      trace_layer(ctx, static_cast<int>(last_states.size()));
+      top = run_direction(0);
+      if (layer.size() == 2) top = join(ctx, top, run_direction(1));
+      trace_layer_output(ctx, top.outputs);
       last_states.push_back(top.last_state);
     }
     return {top.outputs, source.sentences, top.last_output, concat(ctx, last_states)};

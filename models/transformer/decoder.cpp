@@ -6,6 +6,7 @@
 
 #include "models/transformer/mixer_states.h"
 #include "models/transformer/stack_embedding.h"
+#include "ops/trace.h"
 
 namespace tolk {
 namespace {
@@ -82,6 +83,7 @@ class TransformerState : public DecoderState {
         });
       }
       x = layer.around_ffn(ctx, x, [&](Tensor z) { return layer.ffn(ctx, z); });
+      trace_layer_output(ctx, x);
     }
     if (ctx.attention_record && decoder_.source_view != SourceView::encoded)
       record_source_apart(*ctx.attention_record, source);
@@ -112,6 +114,7 @@ class TransformerState : public DecoderState {
 
   Tensor mix(Context& ctx, int index, Tensor x, Sequence sequence) {
     const DecoderLayer& layer = decoder_.layers[index];
+    trace_layer(ctx, index);
     return layer.around_self(ctx, x, [&](Tensor z) {
       sequence.place.layer = index;
       sequence.state = states_[index].get(ctx);
@@ -133,8 +136,9 @@ class TransformerState : public DecoderState {
     for (int i = 0; i < std::ssize(decoder_.layers); ++i) {
       const DecoderLayer& layer = decoder_.layers[i];
       x = mix(ctx, i, x, sequence);
-      if (&layer != &decoder_.layers.back())
-        x = layer.around_ffn(ctx, x, [&](Tensor z) { return layer.ffn(ctx, z); });
+      const bool last = &layer == &decoder_.layers.back();
+      if (!last) x = layer.around_ffn(ctx, x, [&](Tensor z) { return layer.ffn(ctx, z); });
+      trace_layer_output(ctx, x, last ? ", mixer only" : "");
     }
   }
 

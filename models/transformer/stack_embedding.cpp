@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "ops/trace.h"
 #include "tolk/operators.h"
 
 namespace tolk {
@@ -31,13 +32,17 @@ float StackEmbedding::word_scale() const {
 }
 
 Tensor StackEmbedding::with_positions(Context& ctx, Tensor x, std::span<const int> positions) const {
+  trace_stage(ctx, "word", x);
   if (shape_.positions == Positions::sinusoidal) add_sinusoids(ctx, x, positions);
   if (shape_.positions == Positions::learned) {
     // A translation may outgrow the table, and then shares its last row.
     std::vector<int> rows(positions.begin(), positions.end());
     for (int& row : rows) row = std::min(row, shape_.max_positions - 1);
-    x = add(ctx, x, look_up(ctx, *position_table_, rows));
+    const Tensor position = look_up(ctx, *position_table_, rows);
+    trace_stage(ctx, "position", position);
+    x = add(ctx, x, position);
   }
+  trace_stage(ctx, "input", x);
   return dropout(ctx, x, shape_.dropout);
 }
 
@@ -48,7 +53,9 @@ Tensor StackEmbedding::position_bias(Context& ctx, std::span<const int> position
 
 Tensor StackEmbedding::output(Context& ctx, Tensor x) const {
   if (final_norm_) x = layer_norm(ctx, x, *final_norm_);
-  return shape_.scale_output ? multiply(ctx, x, 1 / std::sqrt(static_cast<float>(shape_.dim))) : x;
+  if (shape_.scale_output) x = multiply(ctx, x, 1 / std::sqrt(static_cast<float>(shape_.dim)));
+  trace_stage(ctx, "output", x);
+  return x;
 }
 
 }  // namespace tolk

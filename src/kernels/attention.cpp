@@ -185,6 +185,10 @@ HWY_INLINE float* keep(float* y, const float* x, const float* factors, int keys)
   return y;
 }
 
+HWY_NOINLINE void copy_scores(Matrix to, Matrix scores, int keys) {
+  for (int head = 0; head < scores.rows; ++head) std::copy_n(scores[head], keys, to[head]);
+}
+
 // Each stage goes over all heads before the next begins, so the CPU has independent work to overlap.
 void attention(Arena& arena, AttentionArrays values, AttentionShape shape, Matrix weights) {
   const Arena::Scope scope(arena);
@@ -197,10 +201,12 @@ void attention(Arena& arena, AttentionArrays values, AttentionShape shape, Matri
     if (i + 1 < values.out.rows) prefetch_rows(values, shape.visible[i + 1], rows);
     const Matrix scores = weights.slice_rows(weights.rows == heads ? 0 : i * heads, heads);
     if (!values.q.empty()) dot_rows(scores, values.q[i], values.k, rows, shape.scale, shape.group);
+    if (!shape.scaled.empty()) copy_scores(shape.scaled.slice_rows(i * heads, heads), scores, keys);
     for (int head = 0; head < heads && !values.bias.empty(); ++head) {
       const float* bias = values.bias[i * heads + head];
       for (int j = 0; j < keys; ++j) scores[head][j] = bias[j] + (values.q.empty() ? 0 : scores[head][j]);
     }
+    if (!shape.scores.empty()) copy_scores(shape.scores.slice_rows(i * heads, heads), scores, keys);
     for_vectors(values.out.cols, [&](auto at) HWY_ATTR { at.store(values.out[i], all(0)); });
     softmax_rows(scores, keys);
     for (int head = 0; head < heads; ++head) {

@@ -20,6 +20,8 @@ struct AttentionShape {
   float scale = 1;
   int group = 1;  // how many consecutive heads share their keys and values
   Matrix kept;    // dropout's factor on each weight, laid out like them, or empty
+  // If given, these get copies of scale · q kᵀ and of the softmax's input, laid out like the weights.
+  Matrix scaled, scores;
 };
 
 // The columns that `weights` needs for so many visible keys.

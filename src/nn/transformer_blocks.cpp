@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "ops/trace.h"
 #include "tolk/architecture.h"
 #include "tolk/operators.h"
 
@@ -130,8 +131,10 @@ Tensor EncoderLayers::operator()(Context& ctx, Tensor x, Sequence sequence) cons
   for (int i = 0; i < std::ssize(layers_); ++i) {
     const Layer& layer = layers_[i];
     sequence.place = {AttentionRole::encoder_self, i};
+    trace_layer(ctx, i);
     x = layer.around_self(ctx, x, [&](Tensor z) { return layer.self->mix(ctx, z, sequence).output; });
     x = layer.around_ffn(ctx, x, [&](Tensor z) { return layer.ffn(ctx, z); });
+    trace_layer_output(ctx, x);
   }
   return x;
 }

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "kernels/attention.h"
 #include "kernels/elementwise.h"
 #include "ops/checks.h"
+#include "ops/trace.h"
 
 namespace tolk {
 namespace {
@@ -16,6 +18,57 @@ void record_weights(AttentionWeights& record, Matrix weights, Visible visible, i
   for (int row = 0; row < weights.rows; ++row) {
     record[row % heads].emplace_back(weights[row], weights[row] + visible[row / heads].size());
   }
+}
+
+// The rows of x that the last query sees. Within one sentence, every other query sees a prefix of them.
+Vectors visible_rows(Matrix x, Visible visible) {
+  Vectors rows;
+  for (const int row : visible.back()) append_rows(rows, x.slice_rows(row, 1));
+  return rows;
+}
+
+// A recurrent decoder calls attention once for each query, so the queries' rows are appended.
+void trace_attention(Trace& trace, AttentionPlace place, const kernel::AttentionArrays& values,
+                     const kernel::AttentionShape& shape, Matrix weights) {
+  TracedAttention& traced = trace.attention[place];
+  traced.scale = shape.scale;
+  traced.group = shape.group;
+  traced.rotary = std::exchange(trace.rotary, false);
+  traced.heads.resize(shape.heads);
+  for (int index = 0; index < shape.heads; ++index) {
+    TracedHead& head = traced.heads[index];
+    const auto part = [&](Matrix x, int group) {
+      const int size = x.cols * group / shape.heads;
+      return x.slice_cols(index / group * size, size);
+    };
+    const auto append_by_key = [&](Vectors& to, Matrix from) {
+      for (int query = 0; query < values.out.rows; ++query) {
+        const float* row = from[query * shape.heads + index];
+        to.emplace_back(row, row + shape.visible[query].size());
+      }
+    };
+    if (!values.q.empty()) {
+      append_rows(head.q, part(values.q, 1));
+      head.k = visible_rows(part(values.k, shape.group), shape.visible);
+    }
+    head.v = visible_rows(part(values.v, shape.group), shape.visible);
+    if (!shape.scaled.empty()) {
+      append_by_key(head.scaled, shape.scaled);
+      append_by_key(head.bias, values.bias);
+    }
+    append_by_key(head.scores, shape.scores);
+    append_by_key(head.weights, weights);
+    append_rows(head.output, part(values.out, 1));
+  }
+}
+
+// Additive scores go on to an attention of one head, at the default place.
+void trace_additive_scores(Trace& trace, const kernel::AdditiveArrays& values, Visible visible) {
+  TracedAttention& traced = trace.attention[AttentionPlace{}];
+  traced.scorer.assign(values.v, values.v + values.q.cols);
+  traced.heads.resize(1);
+  append_rows(traced.heads.front().q, values.q);
+  traced.heads.front().k = visible_rows(values.k, visible);
 }
 
 void check_visible(const char* op, Visible visible, int keys) {
@@ -80,7 +133,7 @@ Tensor attention(Context& ctx, Tensor q, Tensor k, Tensor v, Visible visible, co
   const kernel::AttentionArrays values{q, k, v, options.bias, out};
   kernel::AttentionShape shape{visible, options.heads, options.scale, group_of(q, k)};
 
-  const bool keep = ctx.training() || ctx.attention_record != nullptr;
+  const bool keep = ctx.training() || ctx.attention_record != nullptr || ctx.trace != nullptr;
   const Matrix weights = ctx.scratch((keep ? out.rows : 1) * options.heads,
                                      kernel::attention_weight_cols(most_visible(visible)));
   if (ctx.training() && dropout_rate > 0) {
@@ -88,7 +141,12 @@ Tensor attention(Context& ctx, Tensor q, Tensor k, Tensor v, Visible visible, co
     kernel::fill(shape.kept, 1);
     kernel::add_dropout(shape.kept, {}, shape.kept, {dropout_rate, ctx.random().bits(0)});
   }
+  if (ctx.trace) {
+    shape.scores = ctx.scratch(weights.rows, weights.cols);
+    if (!q.empty() && !options.bias.empty()) shape.scaled = ctx.scratch(weights.rows, weights.cols);
+  }
   kernel::attention(ctx, values, shape, weights);
+  if (ctx.trace) trace_attention(*ctx.trace, options.place, values, shape, weights);
   if (ctx.attention_record)
     record_weights((*ctx.attention_record)[options.place], weights, visible, options.heads);
 
@@ -108,6 +166,7 @@ Tensor additive_scores(Context& ctx, Tensor q, Tensor k, const Weight& v, Visibl
   const Tensor scores = ctx.zeros(q.rows, most_visible(visible));
   const kernel::AdditiveArrays values{q, k, v.values.data, scores};
   kernel::additive_scores(values, visible);
+  if (ctx.trace) trace_additive_scores(*ctx.trace, values, visible);
 
   ctx.on_backward([=, &v](Context& ctx) {
     kernel::additive_scores_backward(values, visible,

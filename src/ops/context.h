@@ -14,6 +14,8 @@
 
 namespace tolk {
 
+class Trace;
+
 // The gradient of one allocation. It has memory only while the backward pass needs it.
 struct Gradient {
   const float* values = nullptr;  // the start of the allocation that it belongs to
@@ -46,6 +48,8 @@ class Context : public Arena {
 
   // While this is set, every attention adds its weights to it.
   AttentionRecord* attention_record = nullptr;
+  // While this is set, the operators add what they compute on the way to it. See ops/trace.h.
+  Trace* trace = nullptr;
 
   bool training() const { return training_; }
   int threads() const { return threads_; }  // of the recording

@@ -2,9 +2,24 @@
 #include "kernels/gates.h"
 #include "ops/checks.h"
 #include "ops/context.h"
+#include "ops/trace.h"
 #include "tolk/operators.h"
 
 namespace tolk {
+namespace {
+
+// The kernel keeps its gate in a register, so the trace gets it from the same kernel, as 1 ⊙ σ(b).
+void trace_glu(Context& ctx, Matrix a, Matrix b, Matrix y) {
+  const Matrix opened = ctx.scratch(b.rows, b.cols);
+  kernel::fill(opened, 1);
+  kernel::glu(opened, opened, b);
+  TracedGates& traced = ctx.trace->gates[ctx.trace->add_gates("glu", false, {})];
+  traced.append("a", a);
+  traced.append("g", opened);
+  traced.append("y", y);
+}
+
+}  // namespace
 
 Tensor add(Context& ctx, Tensor a, Tensor b) {
   if (!a.empty()) check_same_shape("add", a, b);
@@ -50,6 +65,7 @@ Tensor glu(Context& ctx, Tensor x) {
   const std::array<Tensor, 2> halves = split<2>(x);
   const Tensor y = ctx.alloc(x.rows, x.cols / 2);
   kernel::glu(y, halves[0], halves[1]);
+  if (ctx.trace) trace_glu(ctx, halves[0], halves[1], y);
 
   ctx.on_backward([=](Context& ctx) {
     kernel::glu_backward(ctx.grad(halves[0]), ctx.grad(halves[1]), ctx.grad(y), halves[0], halves[1]);

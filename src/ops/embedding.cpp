@@ -5,6 +5,7 @@
 #include "kernels/products/weight_form.h"
 #include "ops/checks.h"
 #include "ops/context.h"
+#include "ops/trace.h"
 #include "tolk/operators.h"
 
 namespace tolk {
@@ -65,6 +66,8 @@ void add_sinusoids(Context& ctx, Tensor x, std::span<const int> positions) {
   const Arena::Scope scope(ctx);
   const Sinusoids waves(ctx, positions, x.cols);
   for (int i = 0; i < x.rows; ++i) kernel::add(x.slice_rows(i, 1), waves.at(positions[i]));
+  // The positions of one sentence are consecutive, so the waves have a row for each token.
+  trace_stage(ctx, "position", waves.rows);
 }
 
 Tensor rotate(Context& ctx, Tensor x, int head_dim, std::span<const int> positions) {
@@ -82,6 +85,7 @@ Tensor rotate(Context& ctx, Tensor x, int head_dim, std::span<const int> positio
     }
   };
   turn(y, x);
+  if (ctx.trace) ctx.trace->rotary = true;
 
   // The gradient is turned back, which negates the sines.
   ctx.on_backward([=](Context& ctx) {

@@ -1,8 +1,22 @@
 #include "ops/recurrent.h"
 
 #include "ops/checks.h"
+#include "ops/trace.h"
 
 namespace tolk {
+namespace {
+
+void trace_step(TracedGates& traced, const RecurrentWeights& weights, const CellArrays& values) {
+  const Cell& cell = weights.cell;
+  const int dim = weights.dim;
+  if (cell.highway) traced.append("x", values.highway);
+  for (int gate = 0; gate < std::ssize(cell.gate_letters); ++gate)
+    traced.append(cell.gate_letters.substr(gate, 1), values.gates.slice_cols(gate * dim, dim));
+  if (cell.state != Cell::State::h) traced.append("c", values.next.slice_cols(dim, dim));
+  traced.append("h", values.next.slice_cols(0, dim));
+}
+
+}  // namespace
 
 Recurrence::Recurrence(Context& ctx, const RecurrentWeights& weights, int rows, Tensor initial)
     : weights_(weights),
@@ -14,6 +28,7 @@ Recurrence::Recurrence(Context& ctx, const RecurrentWeights& weights, int rows, 
   if (weights.cell.recurrent == Cell::Recurrent::separate) recurrent_.emplace(ctx, weights.recurrent, rows);
   if (weights.cell.recurrent == Cell::Recurrent::added)
     recurrent_.emplace(weights.recurrent, input_.outputs());
+  if (ctx.trace) traced_ = ctx.trace->add_gates(weights.cell.name, ctx.trace->backwards, initial);
 }
 
 Tensor Recurrence::run(Context& ctx, Tensor x, const Sentences& steps) {
@@ -41,6 +56,7 @@ Tensor Recurrence::advance(Context& ctx, Tensor x, Tensor gates) {
   for (int i = 0; i < std::ssize(w.vectors) && w.vectors[i]; ++i)
     values.vectors[i] = w.vectors[i]->values.data;
   for (int row = 0; row < x.rows; ++row) w.cell.forward(values, row);
+  if (ctx.trace) trace_step(ctx.trace->gates[traced_], w, values);
 
   ctx.on_backward([=, &w](Context& ctx) {
     CellArrays d{ctx.grad(gates), ctx.grad(from_state), ctx.grad(previous), ctx.grad(next),

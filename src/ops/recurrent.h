@@ -42,6 +42,7 @@ class Recurrence {
   std::optional<StepwiseLinear> recurrent_;
   Tensor state_;
   int done_ = 0;
+  std::size_t traced_ = 0;  // its index in Trace::gates
 };
 
 }  // namespace tolk

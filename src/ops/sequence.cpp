@@ -3,6 +3,7 @@
 #include "kernels/gates.h"
 #include "ops/checks.h"
 #include "ops/context.h"
+#include "ops/trace.h"
 #include "tolk/operators.h"
 
 namespace tolk {
@@ -25,6 +26,24 @@ void check_carried(const char* op, Matrix carried, const Sentences& sentences, i
                "what comes before the sentences needs a whole row for each", {{"that", carried}});
 }
 
+// The scan keeps its gate in a register, so the trace gets it from the same sigmoid, as 1 ⊙ σ(gate).
+void trace_scan(Context& ctx, Matrix gates, Matrix values, Matrix states, const ScanOptions& options) {
+  const bool forgets = options.gate == ScanOptions::Gate::forget;
+  const Matrix opened = ctx.scratch(gates.rows, gates.cols);
+  kernel::fill(opened, 1);
+  kernel::glu(opened, opened, gates);
+  const Matrix initial = options.initial.empty() ? ctx.zeros(1, states.cols) : options.initial;
+  Trace& trace = *ctx.trace;
+  TracedGates& traced =
+      trace.gates[trace.add_gates(forgets ? "forget_scan" : "update_scan", options.backwards, initial)];
+  for (int step = 0; step < states.rows; ++step) {
+    const int row = options.backwards ? states.rows - 1 - step : step;
+    traced.append("u", values.slice_rows(row, 1));
+    traced.append(forgets ? "f" : "z", opened.slice_rows(row, 1));
+    traced.append("c", states.slice_rows(row, 1));
+  }
+}
+
 }  // namespace
 
 Tensor gated_scan(Context& ctx, Tensor gates, Tensor values, const Sentences& sentences,
@@ -45,6 +64,7 @@ Tensor gated_scan(Context& ctx, Tensor gates, Tensor values, const Sentences& se
   };
   for (int s = 0; s < sentences.count(); ++s)
     kernel::gated_scan(sentence(s, gates, values, states, options.initial), sign);
+  if (ctx.trace) trace_scan(ctx, gates, values, states, options);
 
   ctx.on_backward([=](Context& ctx) {
     for (int s = 0; s < std::ssize(ranges); ++s) {

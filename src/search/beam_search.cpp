@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "kernels/softmax.h"
+#include "search/search_record.h"
 
 namespace tolk {
 namespace {
@@ -57,6 +58,7 @@ class BeamSearch {
         candidates_(max_lengths.size()),
         thresholds_(max_lengths.size(), BeamThreshold(options.beam)) {
     history_.push_back({.id = options.bos_id});
+    if (options.record) *options.record = {.nodes = {{.id = options.bos_id}}};
     for (int sentence = 0; sentence < std::ssize(max_lengths); ++sentence) {
       active_.push_back({.sentence = sentence});
     }
@@ -125,8 +127,10 @@ class BeamSearch {
   // that is ruled out, so one spare token nearly always suffices. Other rows are scanned whole.
   void expand_by_top_k(Context& ctx) {
     const Model& model = ensemble_.front();
-    const TopTokens top = model.top_tokens(
-        ctx, hidden_.front(), std::min({num_candidates_ + 1, max_top_k, model.target_vocabulary()}));
+    const int wanted = std::max(num_candidates_ + 1, options_.record ? SearchRecord::rivals : 0);
+    const TopTokens top =
+        model.top_tokens(ctx, hidden_.front(), std::min({wanted, max_top_k, model.target_vocabulary()}));
+    if (options_.record) record_rivals(top);
     for (int row = 0; row < std::ssize(active_); ++row) {
       check_normaliser(top.normalisers[row]);
       if (keep_allowed(active_[row], top[row]) ||
@@ -136,6 +140,16 @@ class BeamSearch {
       }
       const Arena::Scope scope(ctx);
       expand(row, scan_vocabulary(NextTokenScores(ctx, ensemble_, hidden_, row, 1), row), 0);
+    }
+  }
+
+  void record_rivals(const TopTokens& top) const {
+    for (int row = 0; row < std::ssize(active_); ++row) {
+      for (const kernel::Scored token : top[row]) {
+        options_.record->nodes[active_[row].last].next.push_back(
+            {token.index, token.value - top.normalisers[row],
+             next_state(active_[row], token.index).has_value()});
+      }
     }
   }
 
@@ -237,6 +251,8 @@ class BeamSearch {
       const ActiveHypothesis& parent = active_[candidate.row];
       const int last = static_cast<int>(history_.size());
       history_.push_back({candidate.id, parent.last});
+      if (options_.record)
+        options_.record->nodes.push_back({parent.last, candidate.id, candidate.log_probability});
       survivors_.push_back({parent.sentence, last, candidate.state, candidate.log_probability});
       parents_.push_back(candidate.row);
     }
@@ -261,6 +277,8 @@ class BeamSearch {
   void finish(const Candidate& end, std::vector<Hypothesis>& finished) const {
     const double score = rank_score(end);
     if (!enters_n_best(score, finished)) return;
+    if (options_.record)
+      options_.record->endings.push_back({active_[end.row].last, end.log_probability, score});
     const auto place = std::ranges::upper_bound(finished, score, std::greater(), &Hypothesis::rank_score);
     finished.insert(place, {ids_of(active_[end.row]), end.log_probability, score, !end.forced_eos});
     if (std::ssize(finished) > options_.beam) finished.pop_back();

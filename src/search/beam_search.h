@@ -25,12 +25,15 @@ class Constraint {
   virtual std::optional<int> forced_token(int /*state*/) const { return std::nullopt; }
 };
 
+struct SearchRecord;
+
 struct SearchOptions {
   int bos_id = 0;                          // the decoder's first input
   int eos_id = 0;                          // finishes a hypothesis
   int beam = 1;                            // the beam size, and the length of the n-best list
   double length_penalty = 1;               // the exponent in rank_score; 0 turns length normalisation off
   const Constraint* constraint = nullptr;  // for all sentences; without one, even an empty output is allowed
+  SearchRecord* record = nullptr;          // gets the search's tree. It needs one sentence and one model
 };
 
 struct Hypothesis {

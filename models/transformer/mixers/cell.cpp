@@ -4,6 +4,7 @@
 //   y = W_o h + b_o
 #include "models/rnn/stack.h"
 #include "models/transformer/mixers/mixers.h"
+#include "ops/trace.h"
 #include "tensor/time_major.h"
 
 namespace tolk {
@@ -34,6 +35,7 @@ class CellMixer : public Mixer {
     const Tensor initial = sequence.state.empty()
                                ? ctx.zeros(sequence.sentences.count(), weights.cell.state_width(weights.dim))
                                : gather(ctx, sequence.state, longest_first);
+    trace_direction(ctx, direction == TimeMajor::Direction::backward);
     Recurrence recurrence(ctx, weights, x.rows, initial);
     const Tensor h = recurrence.run(ctx, gather(ctx, x, order.tokens), order.steps);
     return {gather(ctx, h, order.rows), backward_ ? Tensor{} : gather(ctx, recurrence.states(), order.rows)};

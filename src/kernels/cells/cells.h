@@ -45,9 +45,10 @@ struct Cell {
     int forget_gate = -1;
   };
 
-  std::string_view name;  // in recipes
-  int gates = 1;          // the parts of W x
-  int forget_gate = -1;   // the part, if any, that keeps the old state. Its bias starts at 1
+  std::string_view name;          // in recipes
+  int gates = 1;                  // the parts of W x
+  std::string_view gate_letters;  // for each of those, what it holds after a step, as the equations name it
+  int forget_gate = -1;           // the part, if any, that keeps the old state. Its bias starts at 1
   State state = State::h;
   Recurrent recurrent = Recurrent::added;
   bool highway = false;

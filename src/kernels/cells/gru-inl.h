@@ -48,6 +48,7 @@ static void gru_backward(const CellArrays& a, const CellArrays& d, int row) {
 
 constexpr Cell gru{.name = "gru",
                    .gates = 3,
+                   .gate_letters = "rzn",
                    .forget_gate = 1,
                    .recurrent = Cell::Recurrent::separate,
                    .forward = gru_forward,

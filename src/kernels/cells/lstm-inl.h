@@ -49,6 +49,7 @@ static void lstm_backward(const CellArrays& a, const CellArrays& d, int row) {
 
 constexpr Cell lstm{.name = "lstm",
                     .gates = 4,
+                    .gate_letters = "ifgo",
                     .forget_gate = 1,
                     .state = Cell::State::h_and_c,
                     .forward = lstm_forward,

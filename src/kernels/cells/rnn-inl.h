@@ -1,5 +1,6 @@
 // The plain recurrent cell (Elman 1990).
-//   h = tanh(W x + U h′ + b)
+//   a = W x + U h′ + b
+//   h = tanh(a)
 #include "kernels/cells/cells.h"
 #include "kernels/simd-inl.h"
 
@@ -16,7 +17,7 @@ static void rnn_backward(const CellArrays& a, const CellArrays& d, int row) {
   });
 }
 
-constexpr Cell rnn{.name = "rnn", .forward = rnn_forward, .backward = rnn_backward};
+constexpr Cell rnn{.name = "rnn", .gate_letters = "a", .forward = rnn_forward, .backward = rnn_backward};
 
 }  // namespace tolk::kernel::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

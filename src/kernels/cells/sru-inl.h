@@ -59,6 +59,7 @@ static void sru_backward(const CellArrays& a, const CellArrays& d, int row) {
 
 constexpr Cell sru{.name = "sru",
                    .gates = 3,
+                   .gate_letters = "ufr",
                    .state = Cell::State::c,
                    .recurrent = Cell::Recurrent::none,
                    .highway = true,
