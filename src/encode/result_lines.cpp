@@ -67,6 +67,23 @@ std::string mask_predictions_json(std::span<const MaskPredictions> masks, const 
   return list_json(masks, [&](const MaskPredictions& tokens) { return list_json(tokens, print); });
 }
 
+std::string mask_fillings_text(std::span<const MaskFilling> fillings, const Vocabulary& vocabulary,
+                               char separator) {
+  return joined(fillings, {&separator, 1}, [&](const MaskFilling& filling) {
+    const std::string pieces =
+        joined(filling.ids, " ", [&](int id) { return as_field(vocabulary.piece(id)); });
+    return fmt::format("{} {:.4g}", pieces, filling.probability);
+  });
+}
+
+std::string mask_fillings_json(std::span<const MaskFilling> fillings, const Vocabulary& vocabulary) {
+  return list_json(fillings, [&](const MaskFilling& filling) {
+    return fmt::format(R"({{"tokens":{},"probability":{:.7g}}})",
+                       list_json(filling.ids, [&](int id) { return quoted_json(vocabulary.piece(id)); }),
+                       filling.probability);
+  });
+}
+
 std::string labels_text(std::span<const float> probabilities, std::span<const std::string> labels, int top) {
   return joined(likeliest_classes(probabilities, top), "\t", [&](int index) {
     return fmt::format("{}\t{:.6f}", as_field(labels[index]), probabilities[index]);

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "encode/encoder_runner.h"
+#include "encode/joint_filling.h"
 
 // Formats the line that fill-mask, classify and embed print for one input, without its line end. An empty
 // result stands for a blank input line.
@@ -15,6 +16,11 @@ namespace tolk {
 std::string mask_predictions_text(std::span<const MaskPredictions> masks, const Vocabulary& vocabulary,
                                   char separator);
 std::string mask_predictions_json(std::span<const MaskPredictions> masks, const Vocabulary& vocabulary);
+
+// The pieces of each filling and their joint probability, with `separator` between two fillings.
+std::string mask_fillings_text(std::span<const MaskFilling> fillings, const Vocabulary& vocabulary,
+                               char separator);
+std::string mask_fillings_json(std::span<const MaskFilling> fillings, const Vocabulary& vocabulary);
 
 // The `top` likeliest labels, each with its probability.
 std::string labels_text(std::span<const float> probabilities, std::span<const std::string> labels, int top);

@@ -119,6 +119,36 @@ TEST(FillMask, RanksThePiecesOfEachMask) {
   expect_failure(lines, {"standard input, line 3", "no [MASK]"});
 }
 
+TEST(FillMask, TogetherEachMaskSeesTheChoicesBeforeIt) {
+  RandomBert bert({.heads = {.masked_words = true}});
+  const Vocabulary vocabulary = load_vocabulary(bert.path());
+  // A beam of 12 holds the whole vocabulary, so the search must equal trying every pair.
+  constexpr int mask = 4;
+  std::vector<std::tuple<float, std::string, std::string>> pairs;
+  const Floats firsts = bert.words(bert.encode({2, mask, 6, mask, 3}), 1);
+  for (int first = 0; first < vocabulary.size(); ++first) {
+    const Floats seconds = bert.words(bert.encode({2, first, 6, mask, 3}), 3);
+    for (int second = 0; second < vocabulary.size(); ++second) {
+      if (first != mask && second != mask)
+        pairs.emplace_back(firsts[first] * seconds[second], vocabulary.piece(first),
+                           vocabulary.piece(second));
+    }
+  }
+  std::ranges::sort(pairs, std::greater());
+  const auto fillings =
+      answers_in(bert.run("fill-mask", {"[MASK] dog [MASK]", "--together", "--top", "12", "--json"})).at(0);
+  ASSERT_EQ(fillings.size(), 12);
+  for (int rank = 0; rank < 12; ++rank) {
+    const auto& [probability, first, second] = pairs[rank];
+    EXPECT_EQ(fillings[rank]["tokens"], nlohmann::json::array({first, second}));
+    EXPECT_NEAR(fillings[rank]["probability"].get<float>(), probability, 1e-5);
+  }
+
+  std::string alone = bert.run("fill-mask", {"[MASK] dog [MASK]", "--together", "--top", "2"}).out;
+  alone.at(alone.find('\n')) = '\t';
+  EXPECT_EQ(bert.run("fill-mask", {"--together", "--top", "2"}, "\n[MASK] dog [MASK]\n").out, "\n" + alone);
+}
+
 TEST(Classify, LabelsTextsAndPairsInOrder) {
   RandomBert bert({.labels = {"a\tb", "\"no\"", "狗"}});
   std::string input;

@@ -35,7 +35,9 @@ void run_fill_mask(const Arguments& arguments) {
   check_input_format(arguments, FileUse::lines);
   const std::string& path = arguments.positionals().front();
   const std::optional<std::string> text = text_to_fill(arguments);
-  const int top = arguments.integer("top").value_or(5);
+  // Together, the model reads the text `top` times for each mask.
+  const Range tops = arguments.flag("together") ? Range{1, 1000} : Range{.min = 1};
+  const int top = arguments.integer("top", tops).value_or(5);
   const int threads = arguments.threads();
   const StoredEncoder stored = load_encoder_model(path, architectures(), read_inference_options(arguments));
   const Vocabulary& vocabulary = stored.vocabulary;
@@ -47,10 +49,19 @@ void run_fill_mask(const Arguments& arguments) {
   }
   const int mask_id = *vocabulary.mask_id();
   EncoderRunner runner(*stored.model, threads);
-  const auto write = [&](Output& out, std::span<const EncoderInput> inputs, char between_masks) {
+  const auto write = [&](Output& out, std::span<const EncoderInput> inputs, char separator) {
+    if (arguments.flag("together")) {
+      for (const EncoderInput& input : inputs) {
+        const std::vector<MaskFilling> fillings = fill_masks_together(runner, input, mask_id, top);
+        out.write(arguments.flag("json") ? mask_fillings_json(fillings, vocabulary)
+                                         : mask_fillings_text(fillings, vocabulary, separator));
+        out.write("\n");
+      }
+      return;
+    }
     for (const std::vector<MaskPredictions>& masks : runner.fill_masks(inputs, mask_id, top)) {
       out.write(arguments.flag("json") ? mask_predictions_json(masks, vocabulary)
-                                       : mask_predictions_text(masks, vocabulary, between_masks));
+                                       : mask_predictions_text(masks, vocabulary, separator));
       out.write("\n");
     }
   };
@@ -86,6 +97,7 @@ Command fill_mask_command() {
       .options =
           {
               {.name = "top", .value = "N", .help = "How many pieces to give for each mask (default: 5)."},
+              {.name = "together", .help = "Fill all masks jointly, and give the --top likeliest fillings."},
               {.name = "json", .help = "Print JSON, with a list for each mask."},
               input_option(),
               input_format_option(FileUse::lines),
