@@ -1,6 +1,7 @@
 """Checks the pages that tolk writes in a real browser. tests/browser/run installs what this needs."""
 
 import json
+import math
 import os
 import re
 import shutil
@@ -156,6 +157,29 @@ class AttentionPage(PageTest):
         for colour, weight in zip(colours, weights, strict=True):
             self.assertAlmostEqual([*channels(colour), 1][3], weight / max(weights), delta=0.006)
 
+    def test_special_tokens_can_be_hidden_and_the_other_weights_stay(self):
+        self.open(self.page)
+        find("#rows span")[2].click()
+        find("#hide")[0].click()
+        words = [token["text"] for token in self.panels[0]["columns"][:-1]]
+        self.assertEqual(each("#columns span", "e.textContent"), words)
+        self.check_lit(self.mean_row(2)[:-1])
+        self.assertIn("less than 100%", find("#sums")[0].text)
+
+    def test_repeated_words_are_told_apart(self):
+        tolk("attention", self.model, "长江市长", "--target", "Hund", "-o", folder / "twice.html")
+        self.open(folder / "twice.html")
+        self.assertEqual(each("#matrix tbody th", "e.textContent"), ["长₁", "江", "市", "长₂", "</s>"])
+        self.assertEqual(each("#rows [data-nth]", "getComputedStyle(e, '::after').content"), ['"₁"', '"₂"'])
+
+    def test_a_model_without_an_encoder_says_that_its_rows_are_parts(self):
+        model = train("alone", "model.encoder=none")
+        tolk("attention", model, "The dog", "--target", "Hund", "-o", folder / "alone.html")
+        self.open(folder / "alone.html")
+        self.assertEqual(find("#sums")[0].text, "It sums to 100%.")
+        find("[data-kind=cross]")[0].click()
+        self.assertIn("only over both maps", find("#sums")[0].text)
+
     def test_text_is_shown_as_typed(self):
         self.open(self.nasty)
         self.assertEqual(each("#source, #target", "e.innerText"), [NASTY, NASTY])
@@ -184,6 +208,143 @@ class AttentionPage(PageTest):
         self.check_phone_and_dark(folder / "context.html")
         self.assertIn("no attention", find("#context")[0].text)
         self.assertEqual(each("#context bdi", "e.innerText"), ["The", "<b>dog</b>", "waits."])
+
+
+class InspectPage(PageTest):
+    @staticmethod
+    def inspect(name, model, *arguments):
+        """Returns the page, and the sentences of the JSON for the same arguments."""
+        for extension in ("html", "json"):
+            tolk("inspect", model, *arguments, "-o", folder / f"{name}.{extension}")
+        return folder / f"{name}.html", json.loads((folder / f"{name}.json").read_text())["sentences"]
+
+    @classmethod
+    def setUpClass(cls):
+        texts = ("The dog sleeps here.", "--against", "The cat sleeps here.", "--beam", 3)
+        cls.page, cls.sentences = cls.inspect("pair", SAMPLES / "format-4/transformer", *texts)
+        cls.lstm, cls.lstm_sentences = cls.inspect("lstm", SAMPLES / "format-4/lstm", *texts)
+
+    def click(self, *ids):
+        for name in ids:
+            browser.find_element(By.ID, name).click()
+
+    def check_numbers(self, selector, expected, delta=0.0051):
+        """None stands for a cell without a number."""
+        texts = each(selector, "e.textContent.replace('−', '-').replace('%', '')")
+        for text, number in zip(texts, expected, strict=True):
+            if number is None:
+                self.assertIn(text, ("–", "-∞"))
+            else:
+                self.assertAlmostEqual(float(text), number, delta=delta)
+
+    def test_stepping_through_a_head_shows_the_numbers_of_the_json(self):
+        self.open(self.page)
+        self.click("view-attention")
+        Select(find("#kind")[0]).select_by_value("decoder")
+        Select(find("#head")[0]).select_by_value("2")
+        self.click("token-0-2")
+        layer = self.sentences[0]["target"]["attention"][0]
+        head, query = layer["heads"][1], 2
+        masked = [None] * (len(head["k"]) - query - 1)
+        products = [
+            sum(a * b for a, b in zip(head["q"][query], k, strict=True)) for k in head["k"][: query + 1]
+        ]
+        column = ".card:first-child .keys td.now"
+        for expected in (products, [product * layer["scale"] for product in products], head["scores"][query]):
+            self.click("next")
+            self.check_numbers(column, expected + masked)
+        self.assertEqual(each(column, "e.textContent")[-1], "−∞")
+        ActionChains(browser).send_keys(Keys.ARROW_RIGHT).perform()
+        self.check_numbers(column, [100 * w for w in head["weights"][query]] + [0] * len(masked), 0.051)
+        self.click("next")
+        self.assertFalse(find("#next")[0].is_enabled())
+        find(".card:first-child .vector .strip")[1].click()
+        self.check_numbers("#numbers li", head["output"][query], 0.000051)
+
+    def test_the_same_head_of_two_sentences_stands_side_by_side(self):
+        self.open(self.page)
+        self.click("view-attention", "step-4", "token-0-3")
+        rows = [sentence["source"]["attention"][0]["heads"][0]["weights"][3] for sentence in self.sentences]
+        self.check_numbers(".keys td.now", [100 * weight for weight in sum(rows, [])], 0.051)
+        self.assertEqual(len(set(each(".keys", "e.closest('.card').offsetTop"))), 1)
+
+    def test_cosines_are_those_of_the_json(self):
+        self.open(self.page)
+        self.click("view-context")
+        pairs = [
+            list(pair["cosines"].values())
+            for pair in json.loads((folder / "pair.json").read_text())["repeated"]
+        ]
+        self.check_numbers(".cosines .bar", min(pairs, key=lambda cosines: cosines[-1]), 0.00051)
+
+    def test_a_unit_shows_its_gates_over_time(self):
+        self.open(self.lstm)
+        self.click("view-gates")
+        Select(find("#gated")[0]).select_by_value("source:1")
+        Select(find("#unit")[0]).select_by_value("3")
+        values = self.lstm_sentences[0]["source"]["gates"][1]["values"]
+        expected = [rows[step][2] for step in range(len(values["h"])) for rows in values.values()]
+        self.check_numbers(".card:first-child .gates td", expected, 0.00051)
+        self.assertEqual(
+            each(".gates tbody th", "e.textContent")[0], "</s>", "this direction reads backwards"
+        )
+        find(".vector .strip")[0].click()
+        self.check_numbers("#numbers li", self.lstm_sentences[0]["context"], 0.000051)
+
+    def test_the_search_grows_step_by_step_to_the_translation(self):
+        self.open(self.page)
+        self.click("view-search", "restart")
+        nodes = self.sentences[0]["search"]["nodes"]
+        self.assertEqual(len(find("[id^=node-0]")), 1)
+        rivals = [100 * math.exp(rival["log_probability"]) for rival in nodes[0]["rivals"]]
+        self.check_numbers("section:first-of-type .rivals .bar", rivals, 0.051)
+        self.click("next")
+        self.assertEqual(len(find("[id^=node-0]")), 4)
+        while find("#next")[0].is_enabled():
+            self.click("next")
+        written = [step["label"] for step in self.sentences[0]["translation"]["steps"]]
+        self.assertEqual(each("[id^=node-0].best bdi", "e.textContent")[1:], written)
+
+    def visit_everything(self):
+        """Opens every view, layer and step. Nothing may overflow a phone, become markup, or lack a number."""
+
+        def check():
+            self.assertEqual(each("html", "e.scrollWidth"), [PHONE])
+            self.assertEqual(find("dd b, bdi *, img"), [])
+            self.assertNotRegex(each("main", "e.textContent")[0], "NaN|undefined|Infinity")
+
+        def press(name):
+            each("#" + name, "e.click()")
+            check()
+
+        for view in each("#views button", "e.id"):
+            press(view)
+            for place in range(len(find(":is(#side, #gated, #kind) option"))):
+                each("#side, #gated, #kind", f"(e.selectedIndex = {place}, e.onchange())")
+                check()
+                for step in each("#steps button", "e.id"):
+                    press(step)
+
+    def test_every_kind_of_model_fits_a_phone(self):
+        additive = "{type: rnn, cell: gru, layers: 1, dim: 16, attention: additive}"
+        mixers = ("model.decoder.layers=5", "model.decoder.mixer=[ssru, mingru, conv, sru, attention]")
+        models = (
+            train("additive", f"model.decoder={additive}"),
+            train("mixed", "model.encoder=none", "model.decoder.positions=relative", *mixers),
+            SAMPLES / "format-2/classifier",
+        )
+        for model in models:
+            tolk("inspect", model, "the dog\truns", "-o", folder / "kind.html")
+            self.open(folder / "kind.html", PHONE)
+            self.visit_everything()
+
+    def test_text_is_shown_as_typed(self):
+        page, _ = self.inspect(
+            "nasty", SAMPLES / "format-4/lstm", NASTY, "--target", NASTY, "--against", "<b>"
+        )
+        self.check_phone_and_dark(page)
+        self.assertEqual(each(".source, .target", "e.innerText")[:3], [NASTY, NASTY, "<b>"])
+        self.visit_everything()
 
 
 class ComparisonReport(PageTest):

@@ -2,11 +2,10 @@
 
 #include <nlohmann/json.hpp>
 #include <numeric>
-#include <random>
 
-#include "inspect/attention_output.h"
+#include "inspect/attention/attention_output.h"
 #include "inspect/plain_attention.h"
-#include "models/architectures.h"
+#include "inspect/random_models.h"
 #include "support/errors.h"
 #include "support/files.h"
 #include "translate/translator.h"
@@ -16,50 +15,11 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
-const Vocabulary& attended_pieces() {
-  static const std::string_view text = "the dog sleeps and the cat waits. the dog waits and the cat sleeps";
-  static const Vocabulary vocabulary = Vocabulary::learn({&text, 1}, {.size = 320}, 1);
-  return vocabulary;
-}
-
-// Gains and biases too, and large enough that no head looks everywhere alike.
-void fill_at_random(Parameters& parameters) {
-  std::mt19937 random(7);
-  for (float& value : parameters.values()) value = static_cast<float>(random() % 2001) / 1400 - 0.7F;
-}
-
 const std::string attending_transformer = "{type: transformer, layers: 2, heads: 2, dim: 8}";
 const std::string attending_rnn = "{type: rnn, cell: rnn, layers: 1, dim: 8}";
 
 std::string rnn_decoder_with(const std::string& attention) {
   return "{type: rnn, cell: rnn, layers: 1, dim: 8, attention: " + attention + "}";
-}
-
-StoredModel stored_at_random(const std::string& encoder, const std::string& decoder) {
-  const std::string yaml = "{encoder: " + encoder + ", decoder: " + decoder + ", tie_embeddings: target}";
-  const Section keys = Section::parse(yaml, "test");
-  const ModelPlan plan = read_model_plan(keys, architectures(), true);
-  Model model(plan, attended_pieces().size(), attended_pieces().size());
-  fill_at_random(model.parameters());
-  const TemporaryFolder run;
-  save_model(run / "model", {.model = keys.resolved_tree()}, {attended_pieces(), attended_pieces()},
-             held_weights(model.parameters()));
-  return load_model(run.path(), architectures());
-}
-
-StoredEncoder stored_bert_at_random() {
-  const Vocabulary vocabulary(
-      WordPieces{.pieces = {"[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "dog", "##s", "长", "江"}},
-      "words");
-  const Section keys =
-      Section::parse("encoder: {type: bert, layers: 2, heads: 2, dim: 8, max_positions: 10}", "test");
-  const ModelPlan plan = read_encoder_model_plan(keys, architectures());
-  EncoderModel model(plan, vocabulary.size(), {});
-  fill_at_random(model.parameters());
-  const TemporaryFolder run;
-  save_encoder_model(run / "model", {.model = keys.resolved_tree()}, vocabulary,
-                     held_weights(model.parameters()));
-  return load_encoder_model(run.path(), architectures());
 }
 
 std::vector<int> as_source(std::string_view text) {
@@ -261,6 +221,34 @@ TEST(AttentionJson, StillHoldsAllThatFormat1Held) {
       EXPECT_EQ(now.at(path), value) << path;
     }
   }
+}
+
+TEST(AttentionView, ADecoderOnlyRowSumsToOneOverBothPanelsAndSaysSo) {
+  const StoredModel stored = stored_at_random("none", attending_transformer);
+  const AttentionView view =
+      view_attention(stored, attended_source, attended_target, {.layer = 2, .head = 1});
+  const nlohmann::json panels = nlohmann::json::parse(attention_json(view))["attention"];
+  ASSERT_EQ(panels.size(), 3);
+  EXPECT_FALSE(panels[0].contains("partial"));
+  const auto sum = [&](int panel, std::size_t row) {
+    const std::vector<float>& weights = view.panels[panel].maps[0].weights[row];
+    return std::accumulate(weights.begin(), weights.end(), 0.0);
+  };
+  for (std::size_t row = 0; row < view.panels[1].rows.size(); ++row)
+    EXPECT_NEAR(sum(1, row) + sum(2, row), 1, 2e-5);
+  EXPECT_EQ(panels[1]["partial"], true);
+  EXPECT_EQ(panels[2]["partial"], true);
+  for (const std::string& drawing : {attention_text(view), attention_svg(view)})
+    EXPECT_TRUE(mentions(drawing, {"Target on source", "only over both maps"}));
+}
+
+TEST(AttentionView, AHybridNamesTheLayersThatAttend) {
+  const StoredModel stored = stored_at_random(
+      "none", "{type: transformer, layers: 3, heads: 2, dim: 8, mixer: [attention, ssru, attention]}");
+  const AttentionView view = view_attention(stored, attended_source, attended_target, {.head = 1});
+  ASSERT_EQ(view.panels[1].maps.size(), 2);
+  EXPECT_EQ(view.panels[1].maps[1].layer, 3);
+  EXPECT_ERROR(view_attention(stored, attended_source, attended_target, {.layer = 2}), "--layer 1 or 3");
 }
 
 }  // namespace

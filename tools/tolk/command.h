@@ -103,6 +103,7 @@ Command evaluate_command();
 Command compare_command();
 Command data_command();
 Command attention_command();
+Command inspect_command();
 Command fill_mask_command();
 Command embed_command();
 Command classify_command();

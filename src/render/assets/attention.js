@@ -1,23 +1,22 @@
-/* Draws the attention page from the output of attention_json(), which is in the element #data.
+/* Draws the attention page from the output of attention_json(), which is in the element #data. It follows viewer.js.
    A token's "mark" says that it is a special token, such as EOS or [CLS]. */
-"use strict";
-const find = selector => document.querySelector(selector);
-const findAll = selector => [...document.querySelectorAll(selector)];
 const panels = JSON.parse(find("#data").textContent).attention;
-const percent = weight => Math.round(100 * weight) + "%";
-let panel, weights, row;
+for (const {rows, columns} of panels) [rows, columns].forEach(numberRepeats);
+let kind, panel, weights, row;
 
-// Children that are strings become text, never markup.
-function make(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
+// The panel without its special tokens. The other weights stay as they are, so a row then sums to less than 1.
+function withoutSpecialTokens(whole) {
+  const isWord = token => !token.mark;
+  if (!whole.rows.some(isWord) || !whole.columns.some(isWord)) return whole;
+  const kept = (items, tokens) => items.filter((_, index) => isWord(tokens[index]));
+  return {...whole, rows: whole.rows.filter(isWord), columns: whole.columns.filter(isWord), maps: whole.maps.map(map =>
+    ({...map, weights: kept(map.weights, whole.rows).map(cells => kept(cells, whole.columns))}))};
 }
-const label = token => make("bdi", {}, token.label);
-const press = (element, pressed) => element.setAttribute("aria-pressed", pressed);
-function shade(element, share) {
-  element.style.setProperty("--weight", share.toFixed(3));
-  return element;
+
+function describeSums() {
+  if (panel !== panels[kind]) return "With the special tokens hidden, it sums to less than 100%.";
+  if (panel.partial) return "One softmax spans source and target, so it sums to 100% only over both maps.";
+  return "It sums to 100%.";
 }
 
 // Inline spans leave the order of mixed right-to-left text, and the joining of its letters, to the browser.
@@ -25,6 +24,7 @@ function writeSentence(line, tokens) {
   line.replaceChildren();
   return tokens.map((token, index) => {
     const span = make("span", {}, token.label.endsWith(token.text) && token.text.trim() ? token.text : token.label);
+    if (token.nth) span.dataset.nth = token.nth;
     if (token.mark) Object.assign(span, {className: "mark", dir: "ltr"});
     if (/\p{Script=Arabic}/u.test(token.text)) span.className = "joined";
     line.append(token.space || token.mark || tokens[index - 1]?.mark ? " " : "", span);
@@ -43,8 +43,10 @@ function fillChoices(key) {
   select.onchange = showMap;
 }
 
-function showKind(index) {
-  panel = panels[index];
+function showKind(index, pointedAt) {
+  kind = index;
+  panel = find("#hide").checked ? withoutSpecialTokens(panels[kind]) : panels[kind];
+  find("#sums").textContent = describeSums();
   findAll("#kinds button").forEach((button, other) => press(button, other === index));
   find("#explanation").textContent = findAll("#kinds button")[index].dataset.explanation;
   fillChoices("layer");
@@ -56,7 +58,8 @@ function showKind(index) {
     span.onpointerenter = span.onfocus = span.onclick = () => showRow(place);
   });
   layOutHeads();
-  row = Math.max(0, panel.rows.findIndex(token => !token.mark));
+  row = panel.rows.indexOf(pointedAt);
+  if (row < 0) row = Math.max(0, panel.rows.findIndex(token => !token.mark));
   showMap();
 }
 
@@ -70,10 +73,10 @@ function showMap() {
 }
 
 function drawMatrix() {
-  const most = Math.max(...weights.map(cells => Math.max(...cells)));
+  const most = Math.max(...weights.map(cells => Math.max(...cells)), Number.MIN_VALUE);
   find("#most").textContent = percent(most);
   const cell = (r, c) => shade(make("td", {
-    title: `\u2068${panel.rows[r].label}\u2069 → \u2068${panel.columns[c].label}\u2069 ${percent(weights[r][c])}`,
+    title: `\u2068${panel.rows[r].name}\u2069 → \u2068${panel.columns[c].name}\u2069 ${percent(weights[r][c])}`,
   }), weights[r][c] / most);
   find("#matrix table").replaceChildren(
     make("thead", {}, make("tr", {}, make("th"), ...panel.columns.map(token =>
@@ -99,7 +102,7 @@ const heaviestFirst = cells => [...cells.keys()].sort((a, b) => cells[b] - cells
 
 function showRow(place) {
   row = place;
-  const cells = weights[row], most = Math.max(...cells);
+  const cells = weights[row], most = Math.max(...cells, Number.MIN_VALUE);
   findAll("#rows span").forEach((span, r) => press(span, r === row));
   findAll("#matrix tbody tr").forEach((line, r) => line.classList.toggle("chosen", r === row));
   findAll("#columns span").forEach((span, c) => {
@@ -108,14 +111,15 @@ function showRow(place) {
   find("#strongest").replaceChildren(...heaviestFirst(cells).slice(0, 5).flatMap(c =>
     [label(panel.columns[c]), make("span", {}, percent(cells[c])), make("i", {style: `width:${100 * cells[c]}%`})]));
 
-  find("#asker").textContent = panel.rows[row].label;
+  find("#asker").textContent = panel.rows[row].name;
   findAll("#heads button").forEach((button, index) => {
     const own = panel.maps[index].weights[row], order = heaviestFirst(own);
     const c = order.find(c => own[c] > 0 && !panel.columns[c].mark) ?? order[0];
-    button.title = panel.columns[c].label;
+    button.title = panel.columns[c].name;
     shade(button, own[c]).replaceChildren(label(panel.columns[c]), make("small", {}, percent(own[c])));
   });
 }
 
 findAll("#kinds button").forEach((button, index) => button.onclick = () => showKind(index));
+find("#hide").onchange = () => showKind(kind, panel.rows[row]);
 showKind(0);

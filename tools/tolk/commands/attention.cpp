@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/output.h"
 #include "command.h"
-#include "inspect/attention_output.h"
+#include "inspect/attention/attention_output.h"
 #include "models/architectures.h"
 #include "prefix.h"
 #include "text/unicode.h"

@@ -9,8 +9,8 @@
 #include "store/model_folder.h"
 #include "translate/alignment/piece_groups.h"
 
-// inspect/ shows what a model computes. Start here: view_attention() runs a model on one text and collects
-// its attention weights. attention_output.h draws them.
+// This folder is `tolk attention`. Start here: view_attention() runs a model on one text and collects its
+// attention weights. attention_output.h draws them.
 namespace tolk {
 
 // Which attention maps to collect. An empty member selects all.
@@ -25,7 +25,7 @@ struct AttentionChoice {
 struct AttentionMap {
   std::optional<int> layer;  // layer and head count from 1, and are empty for a mean over several
   std::optional<int> head;
-  std::vector<std::vector<float>> weights;  // [row][column]; each row sums to 1
+  std::vector<std::vector<float>> weights;  // [row][column]; each row sums to 1, unless its panel is partial
 };
 
 // All chosen maps of one role. The rows attend to the columns.
@@ -34,6 +34,10 @@ struct AttentionPanel {
   std::vector<PieceGroup> rows;
   std::vector<PieceGroup> columns;
   std::vector<AttentionMap> maps;  // by layer, then head
+  bool decoder_only = false;
+
+  // Without an encoder, one softmax spans source and target. A row then sums to 1 only over two panels.
+  bool partial() const { return decoder_only && role != AttentionRole::encoder_self; }
 };
 
 // How far the context vector moves when a word is left out, as a share of the vector's length.

@@ -1,8 +1,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "inspect/attention_labels.h"
-#include "inspect/attention_output.h"
+#include "inspect/attention/attention_labels.h"
+#include "inspect/attention/attention_output.h"
 
 namespace tolk {
 namespace {
@@ -49,6 +49,7 @@ std::string attention_json(const AttentionView& view) {
                                  {"rows", groups_json(panel.rows)},
                                  {"columns", groups_json(panel.columns)},
                                  {"maps", std::move(maps)}});
+    if (panel.partial()) root["attention"].back()["partial"] = true;
   }
   if (!view.context.empty()) root["note"] = no_attention_note;
   for (const auto& [word, shift] : view.context) {

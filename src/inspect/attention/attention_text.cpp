@@ -5,8 +5,8 @@
 #include <cmath>
 #include <utility>
 
-#include "inspect/attention_labels.h"
-#include "inspect/attention_output.h"
+#include "inspect/attention/attention_labels.h"
+#include "inspect/attention/attention_output.h"
 #include "render/display.h"
 #include "text/characters.h"
 
@@ -88,8 +88,9 @@ std::string heat_map_text(const AttentionPanel& panel, const AttentionMap& map) 
   const std::vector<std::string> columns = attention_labels(panel.columns);
   const int width = widest_label(rows);
   const std::size_t blocks = (columns.size() - 1) / heat_columns_in_a_block + 1;
-  const AttentionKindText& kind = attention_kind(panel.role);
+  const AttentionKindText& kind = attention_kind(panel);
   std::string text = fmt::format("\n{}, {}\n{}\n", kind.title, attention_map_title(map), kind.explanation);
+  if (panel.partial()) text += fmt::format("{}\n", partial_rows_note);
   for (std::size_t block = 0; block < blocks; ++block) {
     const std::size_t first = columns.size() * block / blocks;
     const std::size_t end = columns.size() * (block + 1) / blocks;

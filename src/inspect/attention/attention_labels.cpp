@@ -1,4 +1,4 @@
-#include "inspect/attention_labels.h"
+#include "inspect/attention/attention_labels.h"
 
 #include <fmt/core.h>
 #include <unicode/uchar.h>
@@ -30,6 +30,15 @@ const AttentionKindText& attention_kind(AttentionRole role) {
       {"cross", "Cross-attention", "What the decoder looks at in the source to write each piece."},
   }};
   return by_role.at(static_cast<int>(role));
+}
+
+const AttentionKindText& attention_kind(const AttentionPanel& panel) {
+  static constexpr std::array<AttentionKindText, 3> without_encoder = {{
+      {"encoder", "Source on source", "What each piece of the text looks at while it is read."},
+      {"decoder", "Target on target", "What the model looks at, of its own output, to write each piece."},
+      {"cross", "Target on source", "What the model looks at in the source to write each piece."},
+  }};
+  return panel.decoder_only ? without_encoder.at(static_cast<int>(panel.role)) : attention_kind(panel.role);
 }
 
 std::string attention_map_title(const AttentionMap& map) {

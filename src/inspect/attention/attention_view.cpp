@@ -1,4 +1,4 @@
-#include "inspect/attention_view.h"
+#include "inspect/attention/attention_view.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "encode/encoder_input.h"
-#include "inspect/attention_labels.h"
+#include "inspect/attention/attention_labels.h"
 #include "text/unicode.h"
 #include "translate/alignment/forced.h"
 #include "translate/segmenter.h"
@@ -64,12 +64,18 @@ void add_panel(AttentionView& view, AttentionPanel panel, const AttentionRecord&
 }
 
 [[noreturn]] void refuse_attention_choice(const AttentionRecord& record) {
-  if (record.empty()) throw Error("the model has no attention of any kind");
+  if (record.empty()) throw Error("the model has no attention of any kind. tolk inspect shows its gates");
   std::string offered;
   for (const auto& [place, heads] : record) {
-    if (place.layer != layers_of(record, place.role).back()) continue;
-    offered += fmt::format("\n  --kind {}, with --layer up to {} and --head up to {}",
-                           attention_kind(place.role).name, place.layer + 1, heads.size());
+    std::vector<int> layers = layers_of(record, place.role);
+    if (place.layer != layers.back()) continue;
+    for (int& layer : layers) ++layer;
+    // A hybrid has attention in some layers only.
+    const std::string which = std::ssize(layers) == layers.back()
+                                  ? fmt::format("up to {}", layers.back())
+                                  : fmt::format("{}", fmt::join(layers, " or "));
+    offered += fmt::format("\n  --kind {}, with --layer {} and --head up to {}",
+                           attention_kind(place.role).name, which, heads.size());
   }
   throw Error("the model has no such attention. It has:{}", offered);
 }
@@ -159,6 +165,8 @@ AttentionView view_attention(const StoredModel& stored, std::string_view text,
   add_panel(view, {AttentionRole::encoder_self, sources, sources}, record, choice);
   add_panel(view, {AttentionRole::cross, steps, sources}, record, choice);
   add_panel(view, {AttentionRole::decoder_self, steps, groups_drawn(read, to, choice)}, record, choice);
+  for (AttentionPanel& panel : view.panels)
+    panel.decoder_only = stored.config.model.text_at("encoder") == "none";
   if (layers_of(record, AttentionRole::cross).empty() &&
       choice.role.value_or(AttentionRole::cross) == AttentionRole::cross) {
     view.context = context_shifts(ctx, stored, source);

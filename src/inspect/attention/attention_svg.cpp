@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "inspect/attention_labels.h"
-#include "inspect/attention_output.h"
+#include "inspect/attention/attention_labels.h"
+#include "inspect/attention/attention_output.h"
 #include "render/display.h"
 #include "render/html.h"
 #include "text/sentences.h"
@@ -32,8 +32,9 @@ class HeatMapSvg {
     const std::vector<std::string> rows = attention_labels(panel.rows);
     const std::vector<std::string> columns = attention_labels(panel.columns);
     const float darkest = largest_weight(panel);
-    line(attention_kind(panel.role).title, R"( font-weight="bold")");
+    line(attention_kind(panel).title, R"( font-weight="bold")");
     line(fmt::format("Each row looks at the columns. The darkest cell is {:.0f}%.", 100 * darkest));
+    if (panel.partial()) line(partial_rows_note);
 
     const int left = heat_letter * (widest_label(rows) + 1);
     const int above = heat_line + heat_letter * (widest_label(columns) + 1);

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "inspect/attention_view.h"
+#include "inspect/attention/attention_view.h"
 
 // The output formats of `tolk attention`. Each function returns a whole file.
 namespace tolk {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "inspect/attention_labels.h"
-#include "inspect/attention_output.h"
+#include "inspect/attention/attention_labels.h"
+#include "inspect/attention/attention_output.h"
 #include "render/assets.h"
 #include "render/html.h"
 
@@ -23,7 +23,7 @@ std::string context_bars_html(std::span<const ContextShift> shifts) {
 std::string attention_viewer_html(const AttentionView& view) {
   std::string html = "<nav id=\"kinds\" aria-label=\"Kind of attention\">\n";
   for (const AttentionPanel& panel : view.panels) {
-    const AttentionKindText& kind = attention_kind(panel.role);
+    const AttentionKindText& kind = attention_kind(panel);
     html += fmt::format("<button data-kind=\"{}\" data-explanation=\"{}\">{}</button>\n", kind.name,
                         kind.explanation, kind.title);
   }
@@ -42,10 +42,10 @@ std::string attention_page(const AttentionView& view) {
   body += "</dl>\n";
   if (!view.context.empty()) body += context_bars_html(view.context);
   if (!view.panels.empty()) body += attention_viewer_html(view);
-  return html_page({.title = "Attention: " + view.source,
-                    .style = assets::attention_css,
-                    .body = body,
-                    .script = view.panels.empty() ? "" : assets::attention_js});
+  const std::string style = fmt::format("{}{}", assets::viewer_css, assets::attention_css);
+  const std::string script =
+      view.panels.empty() ? "" : fmt::format("{}{}", assets::viewer_js, assets::attention_js);
+  return html_page({.title = "Attention: " + view.source, .style = style, .body = body, .script = script});
 }
 
 }  // namespace tolk

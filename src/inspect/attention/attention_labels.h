@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "inspect/attention_view.h"
+#include "inspect/attention/attention_view.h"
 
 // The titles and token labels that the page, the SVG, the JSON and the terminal output share.
 namespace tolk {
@@ -17,6 +17,11 @@ struct AttentionKindText {
 };
 
 const AttentionKindText& attention_kind(AttentionRole role);
+// The same, in the words that suit the panel's model.
+const AttentionKindText& attention_kind(const AttentionPanel& panel);
+
+inline constexpr std::string_view partial_rows_note =
+    "One softmax spans source and target, so a row sums to 100% only over both maps.";
 
 inline constexpr std::string_view context_title = "The context vector";
 inline constexpr std::string_view no_attention_note =
