@@ -41,9 +41,12 @@ std::string token_label(int id, const Vocabulary& vocabulary) {
   if (vocabulary.is_special(id) || vocabulary.byte(id).value_or(0) >= 0x80) return printable(piece);
   const std::string text = printable(trim(vocabulary.spelling(id)));
   if (is_blank(text)) return "␣";
-  bool letter = false;
-  for_each_character(text, [&](int code, std::string_view) { letter = letter || u_isalnum(code); });
-  return letter && !vocabulary.starts_word(id) && !has_unspaced_character(text) ? "·" + text : text;
+  bool starts_with_letter = false;
+  for_each_character(text, [&](int code, std::string_view character) {
+    if (character.data() == text.data()) starts_with_letter = u_isalnum(code) != 0;
+  });
+  return starts_with_letter && !vocabulary.starts_word(id) && !has_unspaced_character(text) ? "·" + text
+                                                                                            : text;
 }
 
 std::vector<RepeatedToken> repeated_tokens(const Inspection& inspection) {

@@ -14,9 +14,8 @@ function withoutSpecialTokens(whole) {
 }
 
 function describeSums() {
-  if (panel !== panels[kind]) return "With the special tokens hidden, it sums to less than 100%.";
-  if (panel.partial) return "One softmax spans source and target, so it sums to 100% only over both maps.";
-  return "It sums to 100%.";
+  const hidden = panel === panels[kind] ? "" : " Without the special tokens, it may sum to less than 100%.";
+  return (panel.partial ? "One softmax spans source and target, so it sums to 100% only over both maps." : "It sums to 100%.") + hidden;
 }
 
 // Inline spans leave the order of mixed right-to-left text, and the joining of its letters, to the browser.

@@ -20,12 +20,15 @@ const firstTerms = (count, term) =>
 
 // Each step has a `value` for a query and a key, and an `example` that works out one of them.
 function attentionSteps(first) {
+  const recurrent = first.kind === "cross" && sentences[0].context, keyed = first.kind === "cross" ? "h" : "x";
   const size = first.q[0].length, steps = [{
     name: "Q, K, V", vectors: ["k", "v"],
-    equation: first.scorer ? "q = W s′ + b     k = U h     v = h" : "q = the asking token     k, v = each token that it may look at",
-    text: (first.kind === "cross" && sentences[0].context
-      ? "The decoder's state gives a query. Each state of the encoder gives a key to match it, and is itself the value."
-      : `Learned projections give each token a query, a key and a value, here of ${size} numbers. ` +
+    equation: first.scorer ? "q = W s′ + b     k = U h     v = h" : recurrent ? "q = s     k = W h     v = h"
+      : `q = Wq x     k = Wk ${keyed}     v = Wv ${keyed}`,
+    text: (recurrent
+      ? "The decoder's state s gives a query. Each state h of the encoder gives a key to match it, and is itself the value."
+      : `Learned projections turn a token's vector x into a query, and ${keyed === "h" ? "each state h of the encoder" : "each token's"} ` +
+        `into a key and a value, here of ${size} numbers. ` +
         "The query asks, a key says what a token has to offer, and the value is what it hands over.") +
       (first.rotary ? " Queries and keys are shown after RoPE has turned them by their positions." : "") +
       (first.group > 1 ? ` Each ${first.group} heads share their keys and values.` : ""),
