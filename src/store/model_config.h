@@ -49,7 +49,7 @@ struct Decoding {
 // Reads a `decoding` section. The caller refuses unknown keys.
 Decoding read_decoding(Section keys, const Decoding& defaults = {});
 
-inline constexpr int model_format = 4;
+inline constexpr int model_format = 5;
 
 // Whether a line is translated sentence by sentence.
 enum class SplitSentences {

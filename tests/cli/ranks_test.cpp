@@ -63,7 +63,8 @@ model:
   encoder: {layers: 1, dim: 8, heads: 2}
   decoder: {layers: 1, dim: 8, heads: 2}
   dropout: 0
-training: {updates: 40, batch_tokens: 40, log_updates: 1, checkpoint_updates: 5, schedule: constant, warmup_updates: 0, epsilon: 1e-3}
+training: {updates: 40, batch_tokens: 40, worker_tokens: 10, log_updates: 1, checkpoint_updates: 5, schedule: constant,
+           warmup_updates: 0, epsilon: 1e-3}
 )");
 };
 

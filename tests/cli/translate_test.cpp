@@ -59,6 +59,9 @@ INSTANTIATE_TEST_SUITE_P(Format3, StoredSample,
 INSTANTIATE_TEST_SUITE_P(Format4, StoredSample,
                          testing::Values("format-4/transformer", "format-4/transformer-int8", "format-4/lstm",
                                          "format-4/lstm-int8"));
+INSTANTIATE_TEST_SUITE_P(Format5, StoredSample,
+                         testing::Values("format-5/mixers", "format-5/mixers-int8", "format-5/decoder-only",
+                                         "format-5/decoder-only-int8"));
 
 TEST_P(StoredSample, GivesItsRecordedTranslationsAndScores) {
   const std::string model = sample(GetParam());

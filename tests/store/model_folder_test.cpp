@@ -61,14 +61,18 @@ TEST_F(ModelFolder, GivesBackWhatWasSaved) {
 
 TEST(ModelConfig, IsWrittenByteForByteAsInTheStoredSamples) {
   const std::filesystem::path samples = source_path("tests/samples/models");
-  for (const char* name : {"format-4/lstm", "format-4/transformer"}) {
+  for (const char* name : {"format-5/mixers", "format-5/decoder-only"}) {
     EXPECT_EQ(config_text(load_model(samples / name, architectures()).config),
               read_bytes(samples / name / "config.yaml"));
   }
-  const std::filesystem::path classifier = samples / "format-2/classifier";
-  std::string expected = read_bytes(classifier / "config.yaml");
-  EXPECT_EQ(config_text(load_encoder_model(classifier, architectures()).config),
-            expected.replace(0, expected.find('\n'), "format: 4"));
+  const auto with_newest_format = [&](const char* name) {
+    std::string text = read_bytes(samples / name / "config.yaml");
+    return text.replace(0, text.find('\n'), "format: 5");
+  };
+  EXPECT_EQ(config_text(load_model(samples / "format-4/lstm", architectures()).config),
+            with_newest_format("format-4/lstm"));
+  EXPECT_EQ(config_text(load_encoder_model(samples / "format-2/classifier", architectures()).config),
+            with_newest_format("format-2/classifier"));
 }
 
 TEST_F(ModelFolder, ARunWillDo) { EXPECT_EQ(load().folder, run / "model"); }
@@ -82,13 +86,13 @@ TEST_F(ModelFolder, SavingAgainLeavesNothingOfTheOldModel) {
 }
 
 TEST_F(ModelFolder, ANewerFormatIsRefusedBeforeItsKeysAre) {
-  edit_config("format: 4", "format: 5\nnovelty: true");
+  edit_config("format: 5", "format: 6\nnovelty: true");
   std::filesystem::remove(run / "model/source.spm");
-  EXPECT_ERROR(load(), "config.yaml", "format 5", "newer tolk");
+  EXPECT_ERROR(load(), "config.yaml", "format 6", "newer tolk");
 }
 
 TEST_F(ModelFolder, AConfigWithoutAFormatIsRefused) {
-  edit_config("format: 4", "");
+  edit_config("format: 5", "");
   EXPECT_ERROR(load(), "config.yaml", "`format` is missing");
 }
 

@@ -1,0 +1,59 @@
+format: 5
+kind: translation
+languages:
+  source: en
+  target: de
+longest_source: 40
+prefix: ""
+split_sentences: true
+model:
+  dropout: 0
+  encoder:
+    type: transformer
+    mixer: [lstm, mingru, conv]
+    layers: 3
+    dim: 16
+    ffn: 8
+    heads: 2
+    head_dim: auto
+    activation: relu
+    norm_epsilon: 1e-05
+    kv_heads: auto
+    attention_dropout: 0
+    norm: pre
+    norm_type: layer
+    gated: false
+    biases: true
+    scale_attention: true
+    scale_embedding: true
+    positions: learned
+    max_positions: 48
+    kernel: 3
+  decoder:
+    type: transformer
+    mixer: [gru, sru, ssru]
+    layers: 3
+    dim: 16
+    ffn: 8
+    heads: 2
+    head_dim: auto
+    activation: relu
+    norm_epsilon: 1e-05
+    kv_heads: 1
+    attention_dropout: 0
+    norm: pre
+    norm_type: layer
+    gated: false
+    biases: true
+    scale_attention: true
+    scale_embedding: true
+    positions: sinusoidal
+    zero_start: false
+    scale_output: false
+  tie_embeddings: all
+  output_bias: false
+decoding:
+  beam: 5
+  length_penalty: 1
+  max_length: 1024
+  max_length_ratio: 3
