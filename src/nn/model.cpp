@@ -51,7 +51,7 @@ Encoded run_encoder(Context& ctx, const Encoder& encoder, const Parameters& para
 }
 
 Model::Model(const ModelPlan& plan, int source_vocabulary, int target_vocabulary)
-    : max_source_tokens_(plan.encoder.max_tokens) {
+    : max_source_tokens_(plan.encoder.max_tokens), decoder_only_(plan.decoder_only) {
   const Builder builder(parameters_);
   const Weight& target = builder.table("target_embedding", target_vocabulary, plan.decoder.dim);
   const bool one_input = plan.tying == Tying::all || plan.tying == Tying::inputs;

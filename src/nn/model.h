@@ -19,6 +19,7 @@ enum class Tying { none, target, all, inputs };
 struct ModelPlan {
   EncoderPlan encoder;
   DecoderPlan decoder;
+  bool decoder_only = false;  // then `encoder` only looks the source up
   Tying tying = Tying::target;
   bool output_bias = false;
   float dropout = 0;
@@ -53,6 +54,8 @@ class Model {
   const Parameters& parameters() const { return parameters_; }
   int target_vocabulary() const { return output_.out(); }
 
+  bool is_decoder_only() const { return decoder_only_; }
+
   // The longest source that it can read, special tokens included.
   int max_source_tokens() const { return max_source_tokens_; }
 
@@ -77,6 +80,7 @@ class Model {
  private:
   Parameters parameters_;
   int max_source_tokens_;
+  bool decoder_only_;
   const Weight* source_embedding_;
   std::unique_ptr<Encoder> encoder_;
   std::unique_ptr<Decoder> decoder_;

@@ -36,7 +36,8 @@ class NoEncoder : public Encoder {
 ModelPlan read_up_to_decoder(Section& keys, const Architectures& architectures) {
   ModelPlan plan;
   plan.dropout = static_cast<float>(keys.number("dropout", 0.1, {0, 0.9}));
-  if (keys.is_word("encoder", "none", false)) {
+  plan.decoder_only = keys.is_word("encoder", "none", false);
+  if (plan.decoder_only) {
     plan.encoder.build = [](const Builder& /*builder*/, const Weight& embedding) {
       return std::make_unique<NoEncoder>(embedding);
     };
@@ -72,7 +73,7 @@ Tying read_tying(Section& keys, const ModelPlan& plan, bool shared_vocabulary) {
 
 ModelPlan read_encoder_model_plan(Section keys, const Architectures& architectures) {
   ModelPlan plan = read_up_to_decoder(keys, architectures);
-  if (plan.encoder.dim == 0) {
+  if (plan.decoder_only) {
     keys.refuse("encoder", fmt::format("{} is none, but only translation can do without one. Remove the key",
                                        keys.name("encoder")));
   }
@@ -85,7 +86,7 @@ ModelPlan read_model_plan(Section keys, const Architectures& architectures, bool
   Section decoder = keys.section("decoder");
   plan.decoder =
       reader_for(decoder, architectures, &Architecture::read_decoder)(decoder, plan.dropout, plan.encoder);
-  if (plan.encoder.dim == 0) {
+  if (plan.decoder_only) {
     if (decoder.resolved_tree().find("source") == nullptr) {
       keys.refuse("encoder",
                   fmt::format("{} is none, but this type of decoder needs one. Set {} to transformer",

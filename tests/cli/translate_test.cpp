@@ -233,7 +233,34 @@ bool matches(const std::string& text, const std::string& pattern) {
   return std::regex_match(text, std::regex(pattern));
 }
 
-TEST_P(StoredSample, TagsAndEmojiFollowTheirWords) {
+// Deeper samples only know their pairs by heart, and align nothing.
+class OneLayerSample : public StoredSample {};
+INSTANTIATE_TEST_SUITE_P(, OneLayerSample,
+                         testing::Values("format-1/transformer", "format-1/lstm", "format-3/transformer", "format-3/transformer-int8", "format-3/lstm", "format-3/lstm-int8",
+                                         "format-4/transformer", "format-4/transformer-int8", "format-4/lstm", "format-4/lstm-int8"));
+
+TEST(Mixers, LearnToReverseAndTagsFollowTheirLetters) {
+  const TemporaryFolder folder;
+  const std::string recipe = folder.write("reverse.yaml", R"(
+data:
+  train: {generate: reverse, pairs: 3000, min_length: 3, max_length: 7, symbols: 8}
+  valid: none
+vocabulary: {size: 274}
+model:
+  encoder: {layers: 1, dim: 32, heads: 2}
+  decoder: {layers: 2, dim: 32, heads: 2}
+  dropout: 0
+training: {updates: 800, batch_tokens: 250, learning_rate: 0.01}
+)");
+  for (const std::string key : {"model.encoder=none", "model.decoder.mixer=ssru"}) {
+    const std::string run = folder / key;
+    ASSERT_EQ(run_tolk({"train", recipe, "--set", key, "--out", run, "--threads", "1"}).status, 0);
+    EXPECT_EQ(run_tolk({"translate", run}, {.input = "a <b>b</b> c d e\nh g f <b>e</b> d c\n"}).out,
+              "e d c <b>b</b> a\nc d <b>e</b> f g h\n") << key;
+  }
+}
+
+TEST_P(OneLayerSample, TagsAndEmojiFollowTheirWords) {
   const Outcome outcome =
       run_tolk({"translate", sample(GetParam()), "--split-sentences", "auto"},
                {.input = "<i>The <b>dog</b> sleeps 🐕 here.</i> THE CAT WAITS.\n-- 3.50 --\n"});

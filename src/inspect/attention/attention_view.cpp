@@ -165,8 +165,7 @@ AttentionView view_attention(const StoredModel& stored, std::string_view text,
   add_panel(view, {AttentionRole::encoder_self, sources, sources}, record, choice);
   add_panel(view, {AttentionRole::cross, steps, sources}, record, choice);
   add_panel(view, {AttentionRole::decoder_self, steps, groups_drawn(read, to, choice)}, record, choice);
-  for (AttentionPanel& panel : view.panels)
-    panel.decoder_only = stored.config.model.text_at("encoder") == "none";
+  for (AttentionPanel& panel : view.panels) panel.decoder_only = stored.model->is_decoder_only();
   if (layers_of(record, AttentionRole::cross).empty() &&
       choice.role.value_or(AttentionRole::cross) == AttentionRole::cross) {
     view.context = context_shifts(ctx, stored, source);

@@ -33,12 +33,14 @@ void align_by_leaving_out(Context& ctx, const Model& model, const Vocabularies& 
   }
 }
 
-// The upper layers look at a source word while they predict its translation, and the first layer one step
-// later, when it reads that translation (Chen et al. 2020). Their product is sharper than either.
-std::vector<std::vector<float>> combined_attention(const AttentionRecord& record) {
+// The upper layers look at a source word while they predict its translation. In a plain Transformer the first
+// layer does so one step later, when it reads that translation (Chen et al. 2020), and their product is
+// sharper than either. With another mixer, or without an encoder, the first layer would only mislead.
+std::vector<std::vector<float>> combined_attention(const AttentionRecord& record, const Model& model) {
   constexpr float floor = 0.01F;
+  const bool first_helps = !model.is_decoder_only() && record.contains({AttentionRole::decoder_self, 0});
   std::vector<std::vector<std::vector<float>>> layers;
-  for (int layer = 0; record.contains({AttentionRole::cross, layer}); ++layer)
+  for (const int layer : layers_of(record, AttentionRole::cross))
     layers.push_back(mean_of_heads(record.at({AttentionRole::cross, layer})));
   std::vector<std::vector<float>> weights = layers.front();
   weights.pop_back();  // that of EOS
@@ -47,7 +49,7 @@ std::vector<std::vector<float>> combined_attention(const AttentionRecord& record
     for (std::size_t key = 0; key < row.size(); ++key) {
       float upper = 0;
       for (const auto& layer : std::span(layers).subspan(1)) upper += layer[piece][key] / (layers.size() - 1);
-      row[key] = (upper + floor) * (layers.front()[piece + 1][key] + floor);
+      row[key] = first_helps ? (upper + floor) * (layers.front()[piece + 1][key] + floor) : upper;
     }
   }
   return weights;
@@ -89,11 +91,11 @@ PieceAlignment align_pieces(Context& ctx, const Model& model, const Vocabularies
   const std::vector<double> probabilities =
       force_translation(ctx, model, vocabularies.target, source, target, &record);
   // A lone layer, such as a recurrent decoder's, often looks a word ahead.
-  if (!record.contains({AttentionRole::cross, 0}) || !record.contains({AttentionRole::cross, 1})) {
+  if (layers_of(record, AttentionRole::cross).size() < 2) {
     align_by_leaving_out(ctx, model, vocabularies, source, prefix_length, probabilities, pieces);
     return pieces;
   }
-  pieces.weights = combined_attention(record);
+  pieces.weights = combined_attention(record, model);
   for (std::vector<float>& row : pieces.weights) {
     row = {row.begin() + prefix_length, row.end() - 1};
     const float total = std::accumulate(row.begin(), row.end(), 1e-9F);
