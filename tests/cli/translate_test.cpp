@@ -236,8 +236,10 @@ bool matches(const std::string& text, const std::string& pattern) {
 // Deeper samples only know their pairs by heart, and align nothing.
 class OneLayerSample : public StoredSample {};
 INSTANTIATE_TEST_SUITE_P(, OneLayerSample,
-                         testing::Values("format-1/transformer", "format-1/lstm", "format-3/transformer", "format-3/transformer-int8", "format-3/lstm", "format-3/lstm-int8",
-                                         "format-4/transformer", "format-4/transformer-int8", "format-4/lstm", "format-4/lstm-int8"));
+                         testing::Values("format-1/transformer", "format-1/lstm", "format-3/transformer",
+                                         "format-3/transformer-int8", "format-3/lstm", "format-3/lstm-int8",
+                                         "format-4/transformer", "format-4/transformer-int8", "format-4/lstm",
+                                         "format-4/lstm-int8"));
 
 TEST(Mixers, LearnToReverseAndTagsFollowTheirLetters) {
   const TemporaryFolder folder;
@@ -256,7 +258,8 @@ training: {updates: 800, batch_tokens: 250, learning_rate: 0.01}
     const std::string run = folder / key;
     ASSERT_EQ(run_tolk({"train", recipe, "--set", key, "--out", run, "--threads", "1"}).status, 0);
     EXPECT_EQ(run_tolk({"translate", run}, {.input = "a <b>b</b> c d e\nh g f <b>e</b> d c\n"}).out,
-              "e d c <b>b</b> a\nc d <b>e</b> f g h\n") << key;
+              "e d c <b>b</b> a\nc d <b>e</b> f g h\n")
+        << key;
   }
 }
 

@@ -52,7 +52,12 @@ def time_training(args: argparse.Namespace, folder: Path) -> None:
 def time_steps(args: argparse.Namespace, folder: Path) -> None:
     print(f"\n| Decoder | ms a step for {LINES} × 4 hypotheses: the first 30 | the next 170 |\n|---|--:|--:|")
     for mixer in ("attention", "ssru"):
-        settings = [f"model.decoder.mixer={mixer}", "training.updates=1", "training.learning_rate=0", "decoding.max_length_ratio=100"]
+        settings = [
+            f"model.decoder.mixer={mixer}",
+            "training.updates=1",
+            "training.learning_rate=0",
+            "decoding.max_length_ratio=100",
+        ]
         train(args, "transformer", folder / mixer, settings)
         one, short, long = (
             min(seconds_for(args, folder / mixer, steps) for _ in range(args.rounds)) for steps in STEPS

@@ -33,7 +33,9 @@ def record(layer: torch.nn.RNNBase) -> dict[str, torch.Tensor]:
 def record_llama() -> dict[str, torch.Tensor]:
     """Causal attention over one sentence, with rotary positions and four heads that share two."""
     length, dim = 7, 24
-    config = LlamaConfig(hidden_size=dim, num_attention_heads=4, num_key_value_heads=2, attn_implementation="eager")
+    config = LlamaConfig(
+        hidden_size=dim, num_attention_heads=4, num_key_value_heads=2, attn_implementation="eager"
+    )
     layer = LlamaAttention(config, 0)
     x = 2 * torch.randn(1, length, dim)
     angles = LlamaRotaryEmbedding(config)(x, torch.arange(length)[None])

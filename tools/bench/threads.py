@@ -43,7 +43,9 @@ def train(args: argparse.Namespace, recipe: str, threads: int, settings: list[st
             sys.exit(errors.read())
         end = json.loads(Path(run, "metrics.jsonl").read_text().splitlines()[-1])
         checkpoint = max(Path(run, "checkpoints").glob("update-*")).stat().st_size
-    return Run(end["train_seconds"], usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, checkpoint / 2**20)
+    return Run(
+        end["train_seconds"], usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, checkpoint / 2**20
+    )
 
 
 def many(args: argparse.Namespace) -> None:
@@ -85,7 +87,13 @@ def latency(args: argparse.Namespace, threads: int) -> float:
 
 
 def busy(args: argparse.Namespace) -> None:
-    settings = [*TINY, "training.updates=300", "training.batch_tokens=500", "data.valid=none", "data.test=none"]
+    settings = [
+        *TINY,
+        "training.updates=300",
+        "training.batch_tokens=500",
+        "data.valid=none",
+        "data.test=none",
+    ]
     works: dict[str, Callable[[int], float]] = {
         "300 updates of a tiny model": lambda threads: (
             train(args, "toy/transformer.yaml", threads, settings).update_seconds
@@ -101,7 +109,12 @@ def busy(args: argparse.Namespace) -> None:
 
 def frozen(args: argparse.Namespace) -> None:
     parts = ["embeddings", "encoder", *(f"decoder.layer.{layer}" for layer in range(5))]
-    settings = [*args.data, f"model.from={args.t5}", f"training.freeze=[{', '.join(parts)}]", "training.updates=3"]
+    settings = [
+        *args.data,
+        f"model.from={args.t5}",
+        f"training.freeze=[{', '.join(parts)}]",
+        "training.updates=3",
+    ]
     for threads, more in ((1, []), (2, []), (2, ["training.micro_batch_tokens=128"])):
         run = train(args, "multi30k/finetune.yaml", threads, [*settings, *more])
         print(
@@ -115,7 +128,9 @@ def main() -> None:
     cli = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     cli.add_argument("t5", type=Path, help="t5-small, imported with its prefix for German")
     cli.add_argument("--only", choices=parts)
-    cli.add_argument("--data", type=Path, default=ROOT / "data/multi30k", help="where Multi30k is, or is downloaded to")
+    cli.add_argument(
+        "--data", type=Path, default=ROOT / "data/multi30k", help="where Multi30k is, or is downloaded to"
+    )
     cli.add_argument("--rounds", type=int, default=5)
     cli.add_argument("--tolk", type=Path, default=ROOT / "build/tolk")
     args = cli.parse_args()
