@@ -189,9 +189,12 @@ SourceView read_source_view(Section& keys, TransformerShape& shape) {
 
 DecoderPlan read_transformer_decoder(Section& keys, float dropout, const EncoderPlan& encoder) {
   TransformerShape shape = read_transformer_shape(keys, dropout, true);
+  if (encoder.dim > 0 && keys.has("source"))
+    keys.refuse("source", fmt::format("{} is only for `encoder: none`. Remove it", keys.name("source")));
   const SourceView view = encoder.dim == 0 ? read_source_view(keys, shape) : SourceView::encoded;
-  // A post-norm Transformer can be exported as a Marian model, whose decoder reads BOS as zeros.
-  if (view == SourceView::encoded) shape.zero_start = keys.flag("zero_start", shape.norm == NormPlace::post);
+  // A post-norm Transformer can be exported as a Marian model, whose decoder reads BOS as zeros. It is the
+  // token at position 0, which without an encoder no target has.
+  shape.zero_start = keys.flag("zero_start", shape.norm == NormPlace::post && encoder.dim > 0);
   shape.scale_output = keys.flag("scale_output", shape.scale_output);
   return {.dim = shape.dim,
           .build = [=, source_dim = encoder.dim](const Builder& builder, const Weight& embedding) {

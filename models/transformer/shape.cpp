@@ -48,7 +48,7 @@ void read_positions(Section& keys, TransformerShape& shape, bool causal) {
                 fmt::format("{} is rope, which turns pairs of values, but a head has {}. Make {} even",
                             keys.name("positions"), shape.head_dim, keys.name("head_dim")));
   }
-  if (shape.positions == Positions::learned)
+  if (shape.positions == Positions::learned || keys.has("max_positions"))
     shape.max_positions = keys.integer("max_positions", shape.max_positions, {8, 100'000});
   if (shape.positions != Positions::relative) return;
   DistanceBuckets& buckets = shape.buckets;
@@ -83,6 +83,8 @@ TransformerShape read_transformer_shape(Section& keys, float dropout, bool causa
   shape.scale_embedding = keys.flag("scale_embedding", shape.scale_embedding);
   read_positions(keys, shape, causal);
 
+  // Like `heads` and `max_positions`, it may stay while --set or --vary tries another choice.
+  if (keys.has("kernel")) keys.integer("kernel", 0);
   std::map<std::string, MixerPlan> plans = {{"attention", self_attention(shape)}};
   for (const std::string& name : names) {
     if (!plans.contains(name))

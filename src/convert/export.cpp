@@ -69,6 +69,8 @@ void export_translator(const StoredModel& model, ExportFormat format, const fs::
       save_model(folder, model.config, model.vocabularies, held_weights(model.model->parameters()));
     });
   }
+  if (model.model->is_decoder_only())
+    throw Error("{} is decoder-only, which only --format tolk takes.", model.folder.string());
   if (const auto mismatches = export_as_first_fit<TranslatorConverter>(model, out); !mismatches.empty()) {
     // Only the first family, Marian, takes a vocabulary that tolk learned.
     const Mismatch& nearest = model.vocabularies.target.imported() != nullptr
@@ -76,7 +78,8 @@ void export_translator(const StoredModel& model, ExportFormat format, const fs::
                                   : mismatches.front();
     throw Error(
         "{} fits none of transformers' models.{}\nA model that is trained with `type: transformer` and "
-        "`norm: post` on both sides does. --format tolk takes any.",
+        "`norm: post` on both sides, and sets no other of their keys but sizes, does. --format tolk takes "
+        "any.",
         model.folder.string(), nearest.in_words());
   }
   if (!model.config.prefix.empty())

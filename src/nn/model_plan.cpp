@@ -44,6 +44,9 @@ ModelPlan read_up_to_decoder(Section& keys, const Architectures& architectures) 
     return plan;
   }
   Section encoder = keys.section("encoder");
+  if (encoder.is_word("type", "none", false))
+    encoder.refuse("type",
+                   fmt::format("to leave the encoder out, set {} itself to none", keys.name("encoder")));
   plan.encoder = reader_for(encoder, architectures, &Architecture::read_encoder)(encoder, plan.dropout);
   return plan;
 }
@@ -87,12 +90,16 @@ ModelPlan read_model_plan(Section keys, const Architectures& architectures, bool
   plan.decoder =
       reader_for(decoder, architectures, &Architecture::read_decoder)(decoder, plan.dropout, plan.encoder);
   if (plan.decoder_only) {
-    if (decoder.resolved_tree().find("source") == nullptr) {
+    const yaml::Node read = decoder.resolved_tree();
+    if (read.find("source") == nullptr) {
       keys.refuse("encoder",
                   fmt::format("{} is none, but this type of decoder needs one. Set {} to transformer",
                               keys.name("encoder"), decoder.name("type")));
     }
     plan.encoder.dim = plan.decoder.dim;
+    // Source and target share learned positions, so each gets half.
+    if (read.text_at("positions") == "learned")
+      plan.encoder.max_tokens = read.integer_at("max_positions") / 2;
   }
   plan.tying = read_tying(keys, plan, shared_vocabulary);
   plan.output_bias = keys.flag("output_bias", false);

@@ -70,6 +70,11 @@ Section Inheritance::overridden_by(const Section& recipe) const {
 void Inheritance::check(Section model) const {
   if (!initial_.pretrained) return;
   std::map<std::string, std::string> planned = yaml::flatten(model.resolved_tree());
+  if (planned.contains("encoder") != (config_.model.text_at("encoder") == "none")) {
+    model.refuse("encoder",
+                 fmt::format("{} {} an encoder, and fine-tuning cannot change that. Remove model.encoder.",
+                             initial_.path.string(), planned.contains("encoder") ? "has" : "lacks"));
+  }
   for (const auto& [key, value] : yaml::flatten(config_.model)) {
     if (key.ends_with("dropout") || !planned.contains(key) || planned[key] == value) continue;
     const std::size_t dot = key.find('.');

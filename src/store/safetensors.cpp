@@ -90,6 +90,12 @@ Error damaged_file(const std::string& file, const std::string& cause) {
   return Error("{} is damaged: {}. Replace it with a good copy.", file, cause);
 }
 
+std::uint64_t tensors_checksum(std::span<const NamedMatrix> tensors) {
+  std::uint64_t sum = 0;
+  for (const NamedMatrix& tensor : tensors) sum += checksum_of(tensor.values);
+  return sum;
+}
+
 void write_safetensors(const std::filesystem::path& path, std::span<const NamedMatrix> tensors,
                        const Metadata& metadata) {
   const std::string header = header_of(tensors, with_checksums(metadata, tensors));

@@ -33,6 +33,9 @@ Error damaged_file(const std::string& file, const std::string& cause);
 void write_safetensors(const std::filesystem::path& path, std::span<const NamedMatrix> tensors,
                        const Metadata& metadata = {});
 
+// What SafetensorsReader::checksum() would be for a file of these.
+std::uint64_t tensors_checksum(std::span<const NamedMatrix> tensors);
+
 enum class OtherTensors { refuse, ignore };
 
 // Opening checks the header against the size of the file, so a cut or damaged file is an Error at once.

@@ -55,8 +55,11 @@ void Optimizer::swap_average() {
 CheckpointTensors Optimizer::tensors() {
   CheckpointTensors all;
   for (const Weight& weight : parameters_.weights()) {
-    (weight.has_offset ? all.trained : all.frozen).push_back({"weights." + weight.name, weight.values});
-    if (!weight.has_offset) continue;
+    if (!weight.has_offset) {
+      all.frozen.push_back({weight.name, weight.values});
+      continue;
+    }
+    all.trained.push_back({"weights." + weight.name, weight.values});
     const auto add = [&](const char* prefix, Buffer& flat) {
       all.trained.push_back(
           {prefix + weight.name, Matrix::dense(&flat[weight.offset], weight.rows(), weight.cols())});

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "models/architectures.h"
 #include "models/pairings.h"
 #include "nn/transformer_blocks.h"
 #include "store/safetensors.h"
@@ -260,6 +261,18 @@ TEST(MixerKeys, AListGivesEachLayerItsOwn) {
   EXPECT_EQ(model.parameters().find("decoder.layer.3.ffn.up.weight"), nullptr);
 }
 
+TEST(MixerKeys, ASourceGetsHalfOfTheLearnedPositionsOfADecoderOnlyModel) {
+  EXPECT_EQ(plan_of("{encoder: none, decoder: {positions: learned, max_positions: 20}}").encoder.max_tokens,
+            10);
+}
+
+TEST(MixerKeys, ThoseOfAnotherChoiceMayStay) {
+  Section keys =
+      Section::parse("{encoder: none, decoder: {kernel: 5, max_positions: 9, zero_start: false}}", "keys");
+  EXPECT_GT(read_model_plan(keys, architectures(), true).encoder.max_tokens, 9);
+  EXPECT_NO_THROW(keys.refuse_unread());
+}
+
 TEST(MixerKeys, ThoseThatCannotWorkAreRefused) {
   EXPECT_ERROR(plan_of("{decoder: {mixer: mamba}}"), "decoder.mixer", "mingru");
   EXPECT_ERROR(plan_of("{decoder: {mixer: [conv, mamba]}}"), "decoder.mixer", "mingru");
@@ -272,6 +285,8 @@ TEST(MixerKeys, ThoseThatCannotWorkAreRefused) {
   EXPECT_ERROR(plan_of("{encoder: none, decoder: {type: rnn}}"), "encoder is none", "transformer");
   EXPECT_ERROR(plan_of("{encoder: none, decoder: {mixer: gru, source: bidirectional}}"), "decoder.source",
                "causal");
+  EXPECT_ERROR(plan_of("{decoder: {source: causal}}"), "decoder.source", "encoder: none");
+  EXPECT_ERROR(plan_of("{encoder: {type: none}}"), "encoder itself to none");
   EXPECT_ERROR(register_mixer(conv_mixer()), "conv", "already");
 }
 

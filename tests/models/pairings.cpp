@@ -58,7 +58,7 @@ std::vector<std::string> mixer_pairings() {
     return fmt::format("{{dropout: 0.1, encoder: none, decoder: {{{}}}}}", decoder);
   };
   std::vector<std::string> settings = {"positions: rope, kv_heads: 1, attention_dropout: 0.2",
-                                       "positions: learned, max_positions: 8", "positions: none",
+                                       "positions: learned, max_positions: 16", "positions: none",
                                        "mixer: [conv, attention], kernel: 4, positions: relative"};
   for (const MixerKind& kind : mixer_kinds()) settings.push_back("mixer: " + kind.name);
   std::vector<std::string> pairings;

@@ -193,10 +193,17 @@ TEST_F(Runs, FrozenWeightsAreStoredOnceAndResumeExactly) {
   EXPECT_THAT(last, testing::HasSubstr("variance.decoder.layer.0.ffn.up.weight"));
   EXPECT_THAT(last, testing::Not(testing::ContainsRegex("encoder|embedding")));
   const fs::path frozen = out / "checkpoints/frozen.safetensors";
-  EXPECT_THAT(names_in(frozen), testing::HasSubstr("weights.target_embedding"));
+  EXPECT_THAT(names_in(frozen), testing::HasSubstr("target_embedding"));
+
+  const std::string own = read_bytes(frozen);
+  train(recipe({"training.seed=2"}), architectures(), folder / "other");
+  write_bytes(frozen, read_bytes(folder / "other/checkpoints/frozen.safetensors"));
+  EXPECT_TRUE(mentions(log_of({"training.epochs=4"}), {"frozen.safetensors", "another run", "Resuming"}));
+  EXPECT_TRUE(read_bytes(frozen) == own);
 
   zero_the_end(frozen);
-  EXPECT_ERROR(run({"training.epochs=4"}), "no checkpoint", "is whole");
+  fs::remove_all(out / "model");
+  EXPECT_ERROR(run({"training.epochs=5"}), "no checkpoint", "is whole");
 }
 
 TEST_F(Runs, Bf16GivesNearlyTheGradientOfFp32) {

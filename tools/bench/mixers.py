@@ -1,7 +1,7 @@
 """Times the Multi30k recipe of each mixer against the Transformer's, on one thread.
 
-Each trains for a few seconds, in turn. The time of a decoder's step comes from models of the Transformer's shape
-that differ in the decoder's mixer alone. Untrained, they never end a sentence early, so all take the same steps.
+Each trains for a few seconds, in turn. The time of a decoder's step comes from Transformers that differ in
+the decoder's mixer alone. Untrained, they never end a sentence early, so all take the same steps.
 """
 
 import argparse

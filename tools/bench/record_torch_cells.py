@@ -1,4 +1,4 @@
-"""Records what PyTorch's recurrent layers and Llama's attention compute, for the tests that compare ours with them.
+"""Records what PyTorch's recurrent layers and Llama's attention compute, for tests to compare ours with.
 
 Usage: tools/bench/run record_torch_cells tests/samples/cells
 """

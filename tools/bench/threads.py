@@ -1,7 +1,7 @@
 """Measures what many threads, a busy machine and frozen weights cost.
 
-many    Trains the Multi30k Transformer with 2 and with 64 threads that wait passively. On few cores this cannot
-        show a speed-up, but it counts the processor time and the memory.
+many    Trains the Multi30k Transformer with 2 and with 64 threads that wait passively. On few cores this
+        cannot show a speed-up, but it counts the processor time and the memory.
 busy    Trains a tiny model, and translates one sentence at a time, with one thread and with two, while other
         processes fill every core.
 frozen  Fine-tunes one decoder layer of t5-small, which is 7% of it.

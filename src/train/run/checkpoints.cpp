@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "store/model_folder.h"
 
 namespace tolk {
 namespace {
@@ -51,6 +52,29 @@ bool parse_number(std::string_view text, Number& number) {
 
 constexpr std::string_view frozen_file = "frozen.safetensors";
 
+// The run's model has the same frozen weights, so it serves if their own file is lost. Returns whether it is
+// not.
+bool read_frozen(const std::filesystem::path& folder, std::span<const NamedMatrix> frozen,
+                 std::uint64_t checksum) {
+  const std::filesystem::path own = folder / frozen_file;
+  const std::filesystem::path model = folder.parent_path() / "model" / weights_file;
+  const auto read_from = [&](const std::filesystem::path& file) {
+    try {
+      SafetensorsReader(file).read(frozen, OtherTensors::ignore);
+    } catch (const Error&) {
+      return false;
+    }
+    return tensors_checksum(frozen) == checksum;
+  };
+  if (read_from(own)) return true;
+  if (!read_from(model))
+    throw Error("{} is missing, damaged or from another run, and {} cannot replace it.", own.string(),
+                model.string());
+  log::warn("{} is missing, damaged or from another run, so the frozen weights come from {}.", own.string(),
+            model.string());
+  return false;
+}
+
 // Returns the state, and whether frozen weights came from their own file.
 std::pair<TrainingState, bool> read_checkpoint(const std::filesystem::path& file,
                                                const CheckpointTensors& tensors) {
@@ -68,16 +92,18 @@ std::pair<TrainingState, bool> read_checkpoint(const std::filesystem::path& file
   check_run_format(format, file);
   TrainingState state;
   for_each_field(state, read_field);
-  // Up to format 2, a checkpoint has frozen weights too, with an optimiser's state that was never used.
-  const bool holds_frozen = format <= 2 && !tensors.frozen.empty();
-  const auto others = holds_frozen ? OtherTensors::ignore : OtherTensors::refuse;
-  reader.read(tensors.trained, others);
-  if (holds_frozen) {
-    reader.read(tensors.frozen, others);
-  } else if (!tensors.frozen.empty()) {
-    SafetensorsReader(file.parent_path() / frozen_file).read(tensors.frozen);
+  if (format <= 2 && !tensors.frozen.empty()) {
+    // Such a checkpoint has frozen weights too, with an optimiser's state that was never used.
+    std::vector<NamedMatrix> all = tensors.trained;
+    for (const NamedMatrix& tensor : tensors.frozen) all.push_back({"weights." + tensor.name, tensor.values});
+    reader.read(all, OtherTensors::ignore);
+    return {state, false};
   }
-  return {state, !holds_frozen};
+  reader.read(tensors.trained);
+  if (tensors.frozen.empty()) return {state, false};
+  std::uint64_t checksum = 0;
+  read_field("frozen_checksum", checksum);
+  return {state, read_frozen(file.parent_path(), tensors.frozen, checksum)};
 }
 
 constexpr std::string_view checkpoint_prefix = "update-";
@@ -148,8 +174,11 @@ void Checkpoints::save(const TrainingState& state, const CheckpointTensors& tens
   for_each_field(state, [&](const char* name, auto number) { metadata[name] = fmt::format("{}", number); });
   const std::filesystem::path file = folder_ / checkpoint_name(state.position.updates);
   remove_partial_files(folder_);
-  if (!has_frozen_file_ && !tensors.frozen.empty()) write_safetensors(folder_ / frozen_file, tensors.frozen);
-  has_frozen_file_ = true;
+  if (!tensors.frozen.empty()) {
+    metadata["frozen_checksum"] = std::to_string(tensors_checksum(tensors.frozen));
+    if (!has_frozen_file_) write_safetensors(folder_ / frozen_file, tensors.frozen);
+    has_frozen_file_ = true;
+  }
   write_safetensors(file, tensors.trained, metadata);
   if (file == latest_) return;
 

@@ -18,7 +18,7 @@ void check_run_format(int format, const std::filesystem::path& file);
 
 struct CheckpointTensors {
   std::vector<NamedMatrix> trained;  // with the optimiser's state
-  std::vector<NamedMatrix> frozen;
+  std::vector<NamedMatrix> frozen;   // named as in a model
 };
 
 // Files named after their update, such as update-000500.safetensors. The last two are kept. Weights that

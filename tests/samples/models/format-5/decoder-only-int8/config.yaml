@@ -29,6 +29,7 @@ model:
     scale_embedding: true
     positions: rope
     source: bidirectional
+    zero_start: false
     scale_output: false
   tie_embeddings: all
   output_bias: false

@@ -1,4 +1,4 @@
-format: 4
+format: 5
 kind: translation
 languages:
   source: ""
