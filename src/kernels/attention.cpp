@@ -189,6 +189,12 @@ HWY_NOINLINE void copy_scores(Matrix to, Matrix scores, int keys) {
   for (int head = 0; head < scores.rows; ++head) std::copy_n(scores[head], keys, to[head]);
 }
 
+HWY_INLINE void add_bias(Matrix scores, Matrix bias, int keys, bool has_scores) {
+  for (int head = 0; head < scores.rows; ++head) {
+    for (int j = 0; j < keys; ++j) scores[head][j] = bias[head][j] + (has_scores ? scores[head][j] : 0);
+  }
+}
+
 // Each stage goes over all heads before the next begins, so the CPU has independent work to overlap.
 void attention(Arena& arena, AttentionArrays values, AttentionShape shape, Matrix weights) {
   const Arena::Scope scope(arena);
@@ -202,10 +208,8 @@ void attention(Arena& arena, AttentionArrays values, AttentionShape shape, Matri
     const Matrix scores = weights.slice_rows(weights.rows == heads ? 0 : i * heads, heads);
     if (!values.q.empty()) dot_rows(scores, values.q[i], values.k, rows, shape.scale, shape.group);
     if (!shape.scaled.empty()) copy_scores(shape.scaled.slice_rows(i * heads, heads), scores, keys);
-    for (int head = 0; head < heads && !values.bias.empty(); ++head) {
-      const float* bias = values.bias[i * heads + head];
-      for (int j = 0; j < keys; ++j) scores[head][j] = bias[j] + (values.q.empty() ? 0 : scores[head][j]);
-    }
+    if (!values.bias.empty())
+      add_bias(scores, values.bias.slice_rows(i * heads, heads), keys, !values.q.empty());
     if (!shape.scores.empty()) copy_scores(shape.scores.slice_rows(i * heads, heads), scores, keys);
     for_vectors(values.out.cols, [&](auto at) HWY_ATTR { at.store(values.out[i], all(0)); });
     softmax_rows(scores, keys);
