@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/system.h"
 #include "base/threads.h"
 
 namespace tolk {
@@ -72,6 +73,30 @@ class alignas(64) Tasks {
   std::mutex failure_mutex_;
 };
 
+// Whether a thread has lately had to wait for a core. Its helpers would then take turns with it, and with
+// other programs, and it is faster alone.
+class Contention {
+ public:
+  bool is_high() {
+    const Clock::time_point now = Clock::now();
+    if (now - checked_ < 20ms) return high_;
+    const std::chrono::duration<double> waited(system::seconds_waited_for_core());
+    // A thread that is not disturbed for a moment must not start to share again at once.
+    const double share = (waited - waited_) / (now - checked_);
+    share_ += (share - share_) / 4;
+    high_ = share_ > (high_ ? 0.02 : 0.1);
+    waited_ = waited;
+    checked_ = now;
+    return high_;
+  }
+
+ private:
+  Clock::time_point checked_;
+  std::chrono::duration<double> waited_{};
+  double share_ = 0;  // of the time, as a moving average
+  bool high_ = false;
+};
+
 // The threads that help one caller of run_jobs(), who is thread 0. Whoever offers tasks also runs them, and
 // waits only for those that another thread has begun. At an OpenMP barrier it would wait for every thread to
 // be scheduled, which on a busy machine costs a time slice each time.
@@ -96,27 +121,25 @@ class Team {
     jobs_.rethrow_failure();
   }
 
-  int threads_of(int thread) const {
-    const std::size_t jobs = std::max<std::size_t>(jobs_.unfinished(), 1);
-    const Member& member = members_[thread];
-    if (jobs >= members_.size() || member.parts.unfinished() > 0 || Clock::now() < member.alone_until)
-      return 1;
+  // Whether a thread is free to help this one, which is not in one of its own parts.
+  bool can_share(int thread) const {
+    return jobs_.unfinished() < members_.size() && members_[thread].parts.unfinished() == 0;
+  }
+
+  int threads_of(int thread) {
+    if (!can_share(thread) || members_[thread].contention.is_high()) return 1;
+    const std::size_t jobs = jobs_.unfinished();
     return static_cast<int>((members_.size() + jobs - 1) / jobs);
   }
 
   void share(int thread, int parts, const Tasks::Work& work) {
     Member& member = members_[thread];
-    const Clock::time_point start = Clock::now();
     member.parts.offer(parts, work);
     ++offers_;
     wake_idle();
     const auto nothing = [] {};
     while (member.parts.run_one(thread, nothing, nothing)) continue;
-    const Clock::time_point own_end = Clock::now();
     wait(thread, State::waiting, [&] { return member.parts.unfinished() == 0; });
-    // So long a wait means that a helper lost its core to another program, which is likely to happen again.
-    const Clock::time_point end = Clock::now();
-    if (end - own_end > 1ms + (own_end - start)) member.alone_until = end + 20 * (end - own_end);
     member.parts.rethrow_failure();
   }
 
@@ -128,7 +151,7 @@ class Team {
 
   struct Member {
     Tasks parts;
-    Clock::time_point alone_until;
+    Contention contention;
     std::atomic<State> state = State::unstarted;
     std::mutex mutex;
     std::condition_variable woken;
@@ -239,11 +262,11 @@ int threads_of_job() {
 }
 
 void share_parts(int parts, const std::function<void(int)>& work) {
-  if (parts <= 1 || threads_of_job() == 1) {
+  const auto [team, thread] = Team::current;
+  if (parts <= 1 || !team || !team->can_share(thread)) {
     for (int part = 0; part < parts; ++part) work(part);
     return;
   }
-  const auto [team, thread] = Team::current;
   team->share(thread, parts, [&](int /*thread*/, std::size_t part) { work(static_cast<int>(part)); });
 }
 

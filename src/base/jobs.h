@@ -18,7 +18,7 @@ void run_jobs(int threads, std::size_t jobs, const std::function<void(int worker
 // The same for work that is already split into one share for each thread.
 void run_shares(int threads, const std::function<void(int share)>& work);
 
-// On how many threads this job can count now, its own included. 1 outside run_jobs().
+// On how many threads this job can count now, its own included. 1 outside run_jobs(), and on a busy machine.
 int threads_of_job();
 
 // Calls work(0) ... work(parts - 1), here or on idle threads, and waits for all.

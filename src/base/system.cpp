@@ -106,7 +106,7 @@ void flush_denormals() {
 double seconds_waited_for_core() {
   double running = 0;
   double waiting = 0;
-  std::ifstream("/proc/self/schedstat") >> running >> waiting;
+  std::ifstream("/proc/thread-self/schedstat") >> running >> waiting;
   return waiting / 1e9;
 }
 

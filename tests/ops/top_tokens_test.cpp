@@ -1,4 +1,5 @@
 #include <numeric>
+#include <thread>
 
 #include "base/jobs.h"
 #include "ops/operators.h"
@@ -9,9 +10,11 @@ namespace {
 
 class Projection : public Operators {
  protected:
-  // Runs `work` with so many threads ready to help.
+  // Runs `work` with so many threads ready to help. A new thread does not know yet if the machine is busy.
   static void with_helpers(int helpers, const std::function<void()>& work) {
-    run_jobs(helpers + 1, 1, [&](int /*worker*/, std::size_t /*job*/) { work(); });
+    std::thread([&] {
+      run_jobs(helpers + 1, 1, [&](int /*worker*/, std::size_t /*job*/) { work(); });
+    }).join();
   }
 };
 UNDER_EACH_INSTRUCTION_SET(Projection);

@@ -11,7 +11,7 @@ namespace {
 
 // The rule depends on the CPU and the shape alone, and not on a timing, so that results repeat. Our float
 // kernels use the same instructions as oneDNN's on x86, and need none of the copies of operands.h, which cost
-// it 5% to 15%. It takes over where it has better ones: VNNI, AMX, or those of another architecture.
+// it 6% to 16%. It takes over where it has better ones: VNNI, AMX, or those of another architecture.
 bool goes_to_onednn(Precision precision, int depth, int width) {
   static const std::string wanted = environment("TOLK_PRODUCTS");
   if (wanted == "onednn" || wanted == "tolk") return wanted == "onednn";
