@@ -28,7 +28,7 @@ Example = dict[str, str]
 def tolk_seconds(folder: Path, batch_tokens: int, args: argparse.Namespace) -> float:
     settings = [f"model.from={folder / 'model'}", f"data.train.file={folder / 'train.csv'}"]
     settings += ["data.valid=none", "data.test=none", "training.epochs=1"]
-    settings += [f"training.batch_tokens={batch_tokens}"]
+    settings += [f"training.batch_tokens={batch_tokens}", "training.precision=fp32"]  # as the peer has
     with tempfile.TemporaryDirectory() as run:
         command = [str(args.tolk), "train", str(ROOT / "recipes/banking77/classify.yaml"), "--out", run]
         command += ["--threads", str(args.threads), *(f"--set={setting}" for setting in settings)]

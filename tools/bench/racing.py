@@ -25,6 +25,7 @@ def timed(command: list[str]) -> tuple[str, float]:
 
 def run_tolk(seed: int, args: argparse.Namespace) -> float:
     settings = [f"data.dir={args.data}", "training.evaluate_test=false", f"training.seed={seed}"]
+    settings.append("training.precision=fp32")  # as the peer has
     with tempfile.TemporaryDirectory() as run:
         command = [str(args.tolk), "train", str(RECIPE), "--out", run]
         _, whole = timed([*command, f"--threads={args.threads}", *(f"--set={one}" for one in settings)])
