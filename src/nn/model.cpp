@@ -73,6 +73,15 @@ std::unique_ptr<DecoderState> Model::start(Context& ctx, const Tokens& source) c
 
 Matrix Model::logits(Context& ctx, Tensor hidden) const { return linear(ctx, hidden, output_); }
 
+Matrix Model::logits(Context& ctx, Tensor hidden, std::span<const int> ids) const {
+  check_affine("the output layer", hidden, output_);
+  check_indices("the shortlist", "id", ids, output_.out());
+  std::call_once(output_rows_made_, [&] { output_rows_.emplace(*output_.weight); });
+  const Matrix logits = ctx.scratch(hidden.rows, static_cast<int>(ids.size()));
+  output_rows_->multiply(ctx, logits, hidden, ids, output_.bias ? output_.bias->values.data : nullptr);
+  return logits;
+}
+
 std::span<float> Model::log_probabilities(Context& ctx, const PairBatch& batch) const {
   const Tensor hidden = start(ctx, batch.source)->advance(ctx, batch.target_input);
   return projected_log_probabilities(ctx, hidden, output_, batch.labels);

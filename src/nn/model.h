@@ -3,9 +3,12 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 
+#include "kernels/products/row_major_weight.h"
 #include "nn/parameters.h"
 #include "ops/output_layer.h"
 #include "tolk/architecture.h"
@@ -65,6 +68,9 @@ class Model {
   // [hidden.rows, vocabulary], not normalised. Ask for a block of rows at a time.
   Matrix logits(Context& ctx, Tensor hidden) const;
 
+  // [hidden.rows, ids.size()]: the logits of those tokens alone, as for a shortlist.
+  Matrix logits(Context& ctx, Tensor hidden, std::span<const int> ids) const;
+
   // The `count` greatest logits of each row.
   TopTokens top_tokens(Context& ctx, Tensor hidden, int count) const {
     return projected_top_tokens(ctx, hidden, output_, count);
@@ -85,6 +91,8 @@ class Model {
   std::unique_ptr<Encoder> encoder_;
   std::unique_ptr<Decoder> decoder_;
   Affine output_;
+  mutable std::once_flag output_rows_made_;
+  mutable std::optional<kernel::RowMajorWeight> output_rows_;  // made when a shortlist first needs it
 };
 
 }  // namespace tolk

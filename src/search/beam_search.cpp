@@ -4,7 +4,10 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <map>
+#include <numeric>
 #include <tuple>
+#include <utility>
 
 #include "kernels/softmax.h"
 #include "search/search_record.h"
@@ -43,6 +46,9 @@ class BeamThreshold {
 // Each step advances the decoders by one token, expands every active hypothesis into candidates, and prunes
 // those to the beam size. So all active hypotheses have the same length. Each is one row of the decoders'
 // batch, in which a sentence's rows are adjacent and sorted, best first.
+//
+// Sampling draws the next hypotheses instead of expanding and pruning. Samples that are equal so far share a
+// row.
 class BeamSearch {
  public:
   BeamSearch(const Ensemble& ensemble, const Tokens& source, std::span<const int> max_lengths,
@@ -62,6 +68,11 @@ class BeamSearch {
     for (int sentence = 0; sentence < std::ssize(max_lengths); ++sentence) {
       active_.push_back({.sentence = sentence});
     }
+    if (options.sampling) {
+      std::vector<int> all(options.beam);
+      std::iota(all.begin(), all.end(), 0);
+      samples_.assign(active_.size(), all);
+    }
   }
 
   std::vector<std::vector<Hypothesis>> run(Context& ctx) && {
@@ -72,13 +83,15 @@ class BeamSearch {
       hidden_.clear();
       const Tokens& tokens = last_tokens();
       for (const auto& decoder : decoders) hidden_.push_back(decoder->advance(ctx, tokens));
-      // A sentence's own constraint allows so few tokens that a top-k list seldom holds enough of them.
-      if (decoders.size() == 1 && constraints_.empty()) {
-        expand_by_top_k(ctx);
+      survivors_.clear();
+      parents_.clear();
+      if (options_.sampling) {
+        sample_all(ctx);
       } else {
-        expand_by_whole_vocabulary(ctx);
+        expand_all(ctx);
+        prune_all();
       }
-      prune_all();
+      active_.swap(survivors_);
       if (active_.empty()) return std::move(finished_);
       for (const auto& decoder : decoders) decoder->select(parents_);
       ++step_;
@@ -123,6 +136,13 @@ class BeamSearch {
     return ids;
   }
 
+  void expand_all(Context& ctx) {
+    if (!options_.shortlists.empty()) return expand_by_shortlists(ctx);
+    // A sentence's own constraint allows so few tokens that a top-k list seldom holds enough of them.
+    if (hidden_.size() == 1 && constraints_.empty()) return expand_by_top_k(ctx);
+    expand_by_whole_vocabulary(ctx);
+  }
+
   // The fast path, which takes candidates from the fused projection and top-k. A model seldom favours a token
   // that is ruled out, so one spare token nearly always suffices. Other rows are scanned whole.
   void expand_by_top_k(Context& ctx) {
@@ -162,6 +182,39 @@ class BeamSearch {
       const NextTokenScores scores(ctx, ensemble_, hidden_, first, end - first);
       for (int row = first; row < end; ++row) expand(row, scan_vocabulary(scores, row), 0);
     }
+  }
+
+  // Each sentence has a product of its own. The union of a batch's shortlists would make a larger one, in
+  // which a sentence could take tokens from its neighbours' lists.
+  void expand_by_shortlists(Context& ctx) {
+    for (int first = 0, end = 0; first < std::ssize(active_); first = end) {
+      const int sentence = active_[first].sentence;
+      while (end < std::ssize(active_) && active_[end].sentence == sentence) ++end;
+      const Arena::Scope scope(ctx);
+      const std::span<const int> ids = options_.shortlists[sentence];
+      const Matrix logits =
+          ensemble_.front().logits(ctx, hidden_.front().slice_rows(first, end - first), ids);
+      for (int row = first; row < end; ++row) expand_within(ctx, row, ids, logits.row(row - first));
+    }
+  }
+
+  void expand_within(Context& ctx, int row, std::span<const int> ids, std::span<const float> logits) {
+    best_.assign(std::min(num_candidates_ + 1, max_top_k), {ruled_out});
+    const float normaliser = kernel::scan_logits(logits, 0, best_);
+    check_normaliser(normaliser);
+    for (kernel::Scored& token : best_) token.index = ids[token.index];
+    const int argmax = best_.front().index;
+    if (!keep_allowed(active_[row], best_)) {
+      best_.assign(num_candidates_, {ruled_out});
+      for (std::size_t place = 0; place < ids.size(); ++place) {
+        if (logits[place] > best_.back().value && next_state(active_[row], ids[place]))
+          kernel::keep_if_among(best_, {logits[place], ids[place]});
+      }
+      keep_allowed(active_[row], best_);
+    }
+    if (!allowed_.empty()) return expand(row, argmax, normaliser);
+    const Arena::Scope scope(ctx);
+    expand(row, scan_vocabulary(NextTokenScores(ctx, ensemble_, hidden_, row, 1), row), 0);
   }
 
   // The log-probability below which a token cannot bring this row into the beam.
@@ -224,15 +277,57 @@ class BeamSearch {
     return constraint != nullptr ? constraint->next(hypothesis.state, id, tokens_left) : 0;
   }
 
+  void sample_all(Context& ctx) {
+    const std::vector<std::vector<int>> samples = std::exchange(samples_, {});
+    const std::span<float> distribution = ctx.array<float>(ensemble_.front().target_vocabulary());
+    TokenSampler sampler(options_.sampling.value_or(Sampling()));
+    const int rows = static_cast<int>(active_.size());
+    for (int first = 0; first < rows; first += scored_rows) {
+      const Arena::Scope scope(ctx);
+      const int end = std::min(first + scored_rows, rows);
+      const NextTokenScores scores(ctx, ensemble_, hidden_, first, end - first);
+      for (int row = first; row < end; ++row) {
+        scores.copy_row(row, distribution);
+        sample_row(row, samples[row], scores, distribution, sampler);
+      }
+    }
+  }
+
+  // Draws a token for each of a row's samples. One for which the constraint allows no token is dropped.
+  void sample_row(int row, std::span<const int> samples, const NextTokenScores& scores,
+                  std::span<float> distribution, TokenSampler& sampler) {
+    const ActiveHypothesis& parent = active_[row];
+    const bool forced_eos = step_ == max_lengths_[parent.sentence] &&
+                            std::ranges::max(distribution) > distribution[options_.eos_id];
+    sampler.set_distribution(distribution, [&](int id) { return next_state(parent, id).has_value(); });
+    std::map<int, std::vector<int>> samples_by_token;
+    for (const int sample : samples) {
+      if (const auto id = sampler.draw(options_.random[parent.sentence].fork(sample).fork(step_)))
+        samples_by_token[*id].push_back(sample);
+    }
+    for (auto& [id, drawn] : samples_by_token) {
+      const Candidate candidate = {parent.log_probability + scores.log_probability(row, id), row, id,
+                                   next_state(parent, id).value_or(0), forced_eos};
+      if (id != options_.eos_id) {
+        keep(candidate);
+        samples_.push_back(std::move(drawn));
+        continue;
+      }
+      std::vector<Hypothesis>& finished = finished_[parent.sentence];
+      for (const int sample : drawn) {
+        finished.insert(
+            std::ranges::upper_bound(finished, sample, {}, &Hypothesis::sample),
+            {ids_of(parent), candidate.log_probability, rank_score(candidate), !forced_eos, sample});
+      }
+    }
+  }
+
   void prune_all() {
-    survivors_.clear();
-    parents_.clear();
     for (std::size_t sentence = 0; sentence < candidates_.size(); ++sentence) {
       prune(candidates_[sentence], finished_[sentence]);
       candidates_[sentence].clear();
       thresholds_[sentence].clear();
     }
-    active_.swap(survivors_);
   }
 
   // Prunes one sentence's candidates. Those within the beam that end in EOS become finished hypotheses, and
@@ -247,15 +342,18 @@ class BeamSearch {
     std::erase_if(candidates, is_eos);
     if (candidates.empty() || !enters_n_best(rank_score(candidates.front()), finished)) return;
 
-    for (const Candidate& candidate : within_beam(candidates)) {
-      const ActiveHypothesis& parent = active_[candidate.row];
-      const int last = static_cast<int>(history_.size());
-      history_.push_back({candidate.id, parent.last});
-      if (options_.record)
-        options_.record->nodes.push_back({parent.last, candidate.id, candidate.log_probability});
-      survivors_.push_back({parent.sentence, last, candidate.state, candidate.log_probability});
-      parents_.push_back(candidate.row);
-    }
+    for (const Candidate& candidate : within_beam(candidates)) keep(candidate);
+  }
+
+  // Makes the candidate an active hypothesis of the next step.
+  void keep(const Candidate& candidate) {
+    const ActiveHypothesis& parent = active_[candidate.row];
+    const int last = static_cast<int>(history_.size());
+    history_.push_back({candidate.id, parent.last});
+    if (options_.record)
+      options_.record->nodes.push_back({parent.last, candidate.id, candidate.log_probability});
+    survivors_.push_back({parent.sentence, last, candidate.state, candidate.log_probability});
+    parents_.push_back(candidate.row);
   }
 
   std::span<const Candidate> within_beam(std::span<const Candidate> sorted) const {
@@ -295,6 +393,7 @@ class BeamSearch {
   std::vector<BackPointer> history_;
   std::vector<ActiveHypothesis> active_;
   std::vector<std::vector<Hypothesis>> finished_;  // for each sentence, best first
+  std::vector<std::vector<int>> samples_;          // for each active hypothesis, the samples that share it
 
   // Refilled at every step.
   std::vector<Tensor> hidden_;                           // of each model

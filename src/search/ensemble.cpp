@@ -53,6 +53,19 @@ float NextTokenScores::log_probability(int row, int id) const {
                       [&](std::size_t model) { return members_[model].at(row - first_row_, id); });
 }
 
+void NextTokenScores::copy_row(int row, std::span<float> log_probabilities) const {
+  if (members_.size() > 1) {
+    for (int id = 0; id < std::ssize(log_probabilities); ++id)
+      log_probabilities[id] = log_probability(row, id);
+    return;
+  }
+  const float* logits = members_.front().logits[row - first_row_];
+  const float normaliser = members_.front().normalisers[row - first_row_];
+#pragma omp simd
+  for (std::size_t id = 0; id < log_probabilities.size(); ++id)
+    log_probabilities[id] = logits[id] - normaliser;
+}
+
 void check_normaliser(float normaliser) {
   if (!std::isfinite(normaliser)) {
     throw Error("the model's output is not finite. Train it again with a lower learning rate.");

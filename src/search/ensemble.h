@@ -36,6 +36,9 @@ class NextTokenScores {
 
   float log_probability(int row, int id) const;
 
+  // The same for the whole vocabulary.
+  void copy_row(int row, std::span<float> log_probabilities) const;
+
   // An upper bound on log_probability() that is much cheaper: the highest among the models.
   float upper_bound(int row, int id) const {
     float most = members_.front().at(row - first_row_, id);

@@ -16,7 +16,6 @@ class Int8Form : public WeightForm {
   Input input(Arena& arena, Matrix x) const override;
   void multiply_block(Matrix y, Input x, int first_row, int first_col, Epilogue epilogue) const override;
 
- protected:
   Quantised quantised() const {
     return {reinterpret_cast<std::uint32_t*>(data(0)), data(1), data(2), depth, width};
   }

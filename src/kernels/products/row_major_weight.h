@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "kernels/products/quantise.h"
+#include "tensor/weight.h"
+
+namespace tolk::kernel {
+
+// A weight W for products with a few chosen rows, such as the output layer's for a shortlist. The packed
+// forms interleave many rows, so that reading one would fetch them all. This one keeps each row in one piece.
+class RowMajorWeight {
+ public:
+  // It reads a weight's fp32 values in place. One that was loaded to run has none, and is copied: in int8 as
+  // it is, and otherwise to fp32. `weight` must outlive this.
+  explicit RowMajorWeight(const Weight& weight);
+
+  // y[i][j] = x[i] · W[rows[j]] + bias[rows[j]]. In int8 that has the same bits as the whole product.
+  // `bias` may be null.
+  void multiply(Arena& arena, Matrix y, Matrix x, std::span<const int> rows, const float* bias) const;
+
+ private:
+  Matrix values_;  // empty in int8
+  Quantised quantised_;
+  int row_bytes_ = 0;  // in int8: whole cache lines
+  Pages copy_;
+};
+
+}  // namespace tolk::kernel
