@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "metrics/metric.h"
 #include "metrics/text.h"
@@ -49,14 +50,15 @@ class Chrf final : public Metric {
     return 100 * ((1 + beta_squared) * precision * recall / (beta_squared * precision + recall));
   }
 
- private:
   static constexpr int character_orders = 6;
-  static constexpr double beta_squared = 4;
 
   // Offsets into Statistics::counts, each with room for eight orders: characters first, then words.
   static constexpr int matches = 0;
   static constexpr int hypothesis_totals = 8;
   static constexpr int reference_totals = 16;
+
+ private:
+  static constexpr double beta_squared = 4;
 
   static void count_orders(std::u32string_view hypothesis, std::u32string_view reference, int first,
                            int orders, Statistics& sentence) {
@@ -98,7 +100,83 @@ class Chrf final : public Metric {
   std::string name_;
 };
 
+// The character n-grams of several texts, numbered so that comparing two texts compares no strings.
+class NumberedNgrams {
+ public:
+  // Adds a text, whose index is the number of those before it.
+  void add(std::u32string_view characters) {
+    Text& text = texts_.emplace_back(Text{.length = static_cast<int>(characters.size())});
+    // An n-gram's number follows from that of its first n - 1 characters, its last one, and nothing else.
+    std::vector<std::uint64_t> numbers(characters.size());
+    for (int n = 0; n < std::min(Chrf::character_orders, text.length); ++n) {
+      for (int start = 0; start + n < text.length; ++start) {
+        const std::uint64_t key = numbers[start] << 32 | characters[start + n];
+        numbers[start] = numbers_.try_emplace(key, numbers_.size() + 1).first->second;
+        text.ngrams[n].push_back(static_cast<int>(numbers[start]));
+      }
+    }
+  }
+
+  // The statistics of one text as the hypothesis, with each text as the reference.
+  std::vector<Statistics> against_all(std::size_t index) const {
+    const Text& hypothesis = texts_[index];
+    std::vector<int> unmatched(numbers_.size() + 1);
+    for (const std::vector<int>& order : hypothesis.ngrams) {
+      for (const int ngram : order) ++unmatched[ngram];
+    }
+    std::vector<Statistics> each;
+    for (const Text& reference : texts_) {
+      auto& counts = each.emplace_back().counts;
+      for (int n = 0; n < std::min(Chrf::character_orders, reference.length); ++n) {
+        int matches = 0;
+        for (const int ngram : reference.ngrams[n]) matches += unmatched[ngram]-- > 0 ? 1 : 0;
+        for (const int ngram : reference.ngrams[n]) ++unmatched[ngram];
+        counts[Chrf::matches + n] = matches;
+        counts[Chrf::hypothesis_totals + n] = std::max(0, hypothesis.length - n);
+        counts[Chrf::reference_totals + n] = reference.length - n;
+      }
+    }
+    return each;
+  }
+
+ private:
+  struct Text {
+    int length = 0;
+    std::array<std::vector<int>, Chrf::character_orders> ngrams;
+  };
+
+  std::unordered_map<std::uint64_t, std::uint64_t> numbers_;  // from 1 on
+  std::vector<Text> texts_;
+};
+
 }  // namespace
+
+std::vector<double> expected_chrf(std::span<const std::string> texts) {
+  // Samples repeat, so each distinct text is compared once, and weighted by its count.
+  std::unordered_map<std::string_view, std::size_t> indices;
+  std::vector<int> counts;
+  NumberedNgrams ngrams;
+  for (const std::string& text : texts) {
+    const auto [entry, is_new] = indices.try_emplace(text, indices.size());
+    counts.resize(indices.size());
+    ++counts[entry->second];
+    if (!is_new) continue;
+    std::u32string characters = code_points(text);
+    std::erase_if(characters, is_python_space);
+    ngrams.add(characters);
+  }
+  const Chrf chrf(0, false);
+  std::vector<double> sums(counts.size());
+  for (std::size_t index = 0; index < counts.size(); ++index) {
+    const std::vector<Statistics> each = ngrams.against_all(index);
+    for (std::size_t other = 0; other < counts.size(); ++other)
+      sums[index] += counts[other] * chrf.score(each[other]);
+  }
+  std::vector<double> means;
+  for (const std::string& text : texts)
+    means.push_back(sums[indices[text]] / static_cast<double>(texts.size()));
+  return means;
+}
 
 std::unique_ptr<Metric> make_chrf(bool lowercase) { return std::make_unique<Chrf>(0, lowercase); }
 

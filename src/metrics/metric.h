@@ -60,6 +60,11 @@ std::unique_ptr<Metric> make_bleu(BleuTokenizer tokenizer, bool lowercase = fals
 std::unique_ptr<Metric> make_chrf(bool lowercase = false);
 std::unique_ptr<Metric> make_chrf_plus_plus(bool lowercase = false);
 
+// For each text, its mean sentence-level chrF with each of the texts, itself included, as the reference. If
+// they are a model's samples, that is the expected utility by which minimum Bayes risk (MBR) decoding ranks
+// them.
+std::vector<double> expected_chrf(std::span<const std::string> texts);
+
 // TER always ignores case.
 std::unique_ptr<Metric> make_ter();
 

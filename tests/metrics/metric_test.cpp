@@ -112,5 +112,20 @@ TEST(Ter, StopsAfterAThousandCandidates) {
                numbered_words(60, [](int i) { return i * i * i % 5; }), 28);
 }
 
+TEST(ExpectedChrf, IsTheMeanOfEachPairsSentenceScore) {
+  Lines texts = {"aaaa aaa", "aa", "The cat sat on the mat.", "The cat sat on the mat.",
+                 "Thecat sat on the mat."};
+  for (const Lines& more : {translations, reference_a, reference_b})
+    texts.insert(texts.end(), more.begin(), more.end());
+  const std::vector<double> expected = expected_chrf(texts);
+  ASSERT_EQ(expected.size(), texts.size());
+  for (std::size_t index = 0; index < texts.size(); ++index) {
+    double sum = 0;
+    for (const std::string& reference : texts)
+      sum += make_chrf()->corpus_score({texts[index]}, std::vector<Lines>{{reference}});
+    EXPECT_NEAR(expected[index], sum / texts.size(), 1e-9) << texts[index];
+  }
+}
+
 }  // namespace
 }  // namespace tolk
