@@ -20,7 +20,7 @@ struct StoredModel {
   int format = model_format;
   ModelConfig config;
   Vocabularies vocabularies;          // the source vocabulary adds config.prefix
-  std::unique_ptr<Model> model;       // ready to run
+  std::shared_ptr<Model> model;       // ready to run; copies share it
   bool knows_target_language = true;  // false if a prefix asks for a language that the config does not name
 };
 

@@ -55,6 +55,8 @@ Translator::Translator(Ensemble ensemble, Vocabularies vocabularies, const Trans
 Translator::Translator(Translator&&) noexcept = default;
 Translator::~Translator() = default;
 
+const TranslatorOptions& Translator::options() const { return settings_->options; }
+
 std::vector<Translation> Translator::translate(std::span<const std::string> lines) {
   const bool protect = settings_->options.protect;
   std::vector<SourceSegment> sources(lines.size());

@@ -18,8 +18,8 @@ struct JobSettings;
 
 // This folder turns text into translated text, around the beam search. Start here: the Translator has a
 // Segmenter cut each source into parts, gives each part a PartJob, batches the jobs' searches, and assembles
-// the results. protect/ takes inline codes off a source, restore/ puts them back, and documents/ handles
-// whole files.
+// the results. A LoadedModel makes one from a user's settings. protect/ takes inline codes off a source,
+// restore/ puts them back, and documents/ handles whole files.
 //
 // A Translator logs nothing: what a user should be warned of is in each translation's flags.
 class Translator {
@@ -29,6 +29,8 @@ class Translator {
   Translator(Ensemble ensemble, Vocabularies vocabularies, const TranslatorOptions& options);
   Translator(Translator&&) noexcept;
   ~Translator();
+
+  const TranslatorOptions& options() const;
 
   // One for each line, in order, without a line break. White space around a line is ignored. Lines are
   // batched by length, so a call with many is faster.

@@ -1,11 +1,6 @@
 #include "prefix.h"
 
-#include "base/error.h"
-#include "base/log.h"
 #include "models/architectures.h"
-#include "text/unicode.h"
-#include "translate/segmenter.h"
-#include "translate/target_language.h"
 
 namespace tolk {
 
@@ -25,28 +20,15 @@ Option to_option() {
               "checked against the model."};
 }
 
+TranslationSettings read_direction(const Arguments& arguments) {
+  TranslationSettings settings = {.to = arguments.text("to"), .prefix = arguments.text("prefix")};
+  check_settings(settings);
+  return settings;
+}
+
 StoredModel load_prefixed_model(const Arguments& arguments, const InferenceOptions& inference) {
-  const std::optional<std::string> prefix = arguments.text("prefix");
-  const std::optional<std::string> language = arguments.text("to");
-  if (prefix && !is_valid_utf8(*prefix)) throw UsageError("--prefix must be UTF-8 text");
-  if (prefix && language) throw UsageError("--to chooses the prefix, so give only one of --to and --prefix.");
-  StoredModel stored = load_model(arguments.positionals().front(), architectures(), inference);
-  if (language) {
-    set_target_language(stored, *language);
-  } else {
-    set_prefix(stored, prefix ? to_nfc(*prefix) : std::string(stored.config.prefix));
-  }
-  if (!stored.knows_target_language) {
-    log::warn(
-        "the prefix asks for {}, which the model's settings do not name, so it may write another language. "
-        "If it does know that one, give it as languages.target in {}.",
-        stored.config.target_language, (stored.folder / "config.yaml").string());
-  }
-  if (!prefix) return stored;
-  const Vocabulary& source = stored.vocabularies.source;
-  const std::vector<std::string> unreadable = unreadable_in(*prefix, source.prefix_ids(), source);
-  if (!unreadable.empty()) log::warn("--prefix: {}", describe_unreadable(unreadable));
-  return stored;
+  const TranslationSettings settings = read_direction(arguments);
+  return with_direction(load_model(arguments.positionals().front(), architectures(), inference), settings);
 }
 
 }  // namespace tolk

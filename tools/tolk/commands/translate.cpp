@@ -1,62 +1,41 @@
-#include <algorithm>
-#include <optional>
+#include <filesystem>
+#include <span>
 
 #include "base/error.h"
 #include "command.h"
 #include "document.h"
-#include "ensemble.h"
 #include "input_format.h"
 #include "line_stream.h"
+#include "models/architectures.h"
 #include "precision.h"
 #include "prefix.h"
-#include "translate/alignment/forced.h"
 #include "translate/documents/reviews.h"
+#include "translate/loaded_model.h"
 #include "translate/output/formats.h"
 #include "translate/output/warnings.h"
-#include "translate/translator.h"
+#include "translation_options.h"
 
 namespace tolk {
 namespace {
 
-// The flags that override the model's own settings. They are read before the model is, to refuse bad ones
-// at once.
-struct SearchFlags {
-  std::optional<int> beam;
-  std::optional<double> length_penalty;
-  std::optional<int> max_length;
-  int n_best;
-  std::optional<int> batch_tokens;
-  std::optional<std::string> split_sentences;
-  int threads;
+TranslationSettings read_translation_settings(const Arguments& arguments) {
+  TranslationSettings settings = read_translation_options(arguments, read_direction(arguments));
+  settings.n_best = arguments.integer("n-best", Decoding::beam_range).value_or(1);
+  settings.tokens = arguments.flag("tokens");
+  settings.alignment = arguments.flag("alignment");
+  check_settings(settings);
+  return settings;
+}
 
-  explicit SearchFlags(const Arguments& arguments)
-      : beam(arguments.integer("beam", Decoding::beam_range)),
-        length_penalty(arguments.number("length-penalty", Decoding::length_penalty_range)),
-        max_length(arguments.integer("max-length", Decoding::max_length_range)),
-        n_best(arguments.integer("n-best", Decoding::beam_range).value_or(1)),
-        batch_tokens(arguments.integer("batch-tokens")),
-        split_sentences(arguments.text("split-sentences")),
-        threads(arguments.threads()) {
-    if (beam && *beam < n_best) {
-      throw UsageError("--beam {} is too narrow for --n-best {}. Leave --beam out, or make it at least {}.",
-                       *beam, n_best, n_best);
-    }
+LoadedModel load_named_models(const Arguments& arguments) {
+  const std::vector<std::filesystem::path> paths(arguments.positionals().begin(),
+                                                 arguments.positionals().end());
+  for (const std::filesystem::path& path : std::span(paths).subspan(1)) {
+    if (path == "-" || std::filesystem::is_regular_file(path))
+      throw UsageError("{} is no model folder. Name the input with -i FILE.", path.string());
   }
-
-  TranslatorOptions over(const ModelConfig& config, const OutputOptions& output) const {
-    TranslatorOptions options = translator_options(config, threads);
-    options.decoding.beam = beam.value_or(std::max(config.decoding.beam, n_best));
-    options.decoding.length_penalty = length_penalty.value_or(config.decoding.length_penalty);
-    options.decoding.max_length = max_length.value_or(config.decoding.max_length);
-    options.n_best = n_best;
-    options.batch_tokens = batch_tokens.value_or(options.batch_tokens);
-    if (split_sentences)
-      options.split_sentences = split_sentences == "auto" ? SplitSentences::always : SplitSentences::never;
-    options.tokens = output.tokens;
-    options.alignment = output.alignment;
-    return options;
-  }
-};
+  return {paths, architectures(), read_inference_options(arguments)};
+}
 
 OutputOptions read_output_options(const Arguments& arguments, int n_best) {
   OutputOptions options = {.alternatives = arguments.flag("n-best"),
@@ -75,28 +54,13 @@ OutputOptions read_output_options(const Arguments& arguments, int n_best) {
 }
 
 void run_translate(const Arguments& arguments) {
-  const SearchFlags flags(arguments);
-  const OutputOptions output_options = read_output_options(arguments, flags.n_best);
+  const TranslationSettings settings = read_translation_settings(arguments);
+  const OutputOptions output_options = read_output_options(arguments, settings.n_best);
   const bool document = translates_document(arguments);
 
-  const std::vector<StoredModel> members = load_members(arguments);
-  const StoredModel& stored = members.front();
-  TranslatorOptions options = flags.over(stored.config, output_options);
-  options.protect = arguments.text("protect") != "never";
-  options.keep = arguments.texts("keep");
-  options.knows_target_language = stored.knows_target_language;
-  if (document && !flags.split_sentences) options.split_sentences = SplitSentences::always;
-  if (const std::optional<std::string> file = arguments.text("glossary")) {
-    options.glossary =
-        std::make_shared<Glossary>(read_glossary(*file, {options.languages, arguments.encoding()}));
-  }
-  if (options.alignment && !attends_to_source(*stored.model, stored.vocabularies)) {
-    throw Error(
-        "{} has no attention on the source, which --alignment is read from. Leave it out, or use a "
-        "Transformer or a recurrent decoder with attention",
-        arguments.positionals().front());
-  }
-  Translator translator(ensemble_of(members), stored.vocabularies, options);
+  const LoadedModel model = load_named_models(arguments);
+  Translator translator = model.translator(settings, document ? InputKind::document : InputKind::lines);
+  const TranslatorOptions& options = translator.options();
   if (document) return translate_document(arguments, translator, options);
   LineStream stream(arguments);
   if (!arguments.flag("overwrite")) refuse_to_replace_reviews(arguments.text("output").value_or("-"));
@@ -125,45 +89,21 @@ Command translate_command() {
           "once. A PO, XLIFF, SRT or VTT file comes back as the same kind of file.",
       .example = "tolk translate runs/transformer -i news.en -o news.de",
       .positionals = {.name = "MODEL", .max = Positionals::unlimited},
-      .options =
-          {
-              input_option(),
-              input_format_option(FileUse::translation),
-              output_option(),
-              {.name = "overwrite", .help = "Replace the output even if it holds reviewed translations."},
-              {.name = "beam", .value = "N", .help = "How many hypotheses the search keeps; 1 is greedy."},
-              {.name = "n-best", .value = "N", .help = "Give up to N translations of each line."},
-              {.name = "length-penalty",
-               .value = "X",
-               .help = "Rank by log-probability / length^X; a larger X favours longer output."},
-              {.name = "max-length", .value = "N", .help = "The most pieces that a translation may have."},
-              {.name = "format",
-               .choices = {"text", "jsonl", "moses"},
-               .help = "What to write (default: text, or moses for an n-best list)."},
-              {.name = "tokens", .help = "Add each piece of the translation and its probability (jsonl)."},
-              {.name = "alignment", .help = "Add the source word that each word comes from (jsonl)."},
-              {.name = "split-sentences",
-               .choices = {"auto", "never"},
-               .help =
-                   "Whether each sentence of a line is translated alone (default: auto, but never for lines "
-                   "if the model was trained on paragraphs)."},
-              {.name = "protect",
-               .choices = {"auto", "never"},
-               .help = "Whether placeholders, tags, URLs, emoji, numbers and unknown characters are made to "
-                       "survive, and capitals read as ordinary text (default: auto)."},
-              {.name = "glossary", .value = "FILE", .help = "Source and target terms, as TSV or CSV."},
-              {.name = "keep",
-               .value = "PATTERN",
-               .help = "Copy what this regular expression matches, as a placeholder.",
-               .repeated = true},
-              {.name = "redo", .help = "Translate a document's stale entries again, such as fuzzy ones."},
-              to_option(),
-              prefix_option(),
-              {.name = "batch-tokens", .value = "N", .help = "Source tokens in each thread's batch."},
-              precision_option(),
-              threads_option(),
-              encoding_option(),
-          },
+      .options = with_translation_options({
+          input_option(),
+          input_format_option(FileUse::translation),
+          output_option(),
+          {.name = "overwrite", .help = "Replace the output even if it holds reviewed translations."},
+          {.name = "redo", .help = "Translate a document's stale entries again, such as fuzzy ones."},
+          {.name = "format",
+           .choices = {"text", "jsonl", "moses"},
+           .help = "What to write (default: text, or moses for an n-best list)."},
+          {.name = "n-best", .value = "N", .help = "Give up to N translations of each line."},
+          {.name = "tokens", .help = "Add each piece of the translation and its probability (jsonl)."},
+          {.name = "alignment", .help = "Add the source word that each word comes from (jsonl)."},
+          to_option(),
+          prefix_option(),
+      }),
       .run = run_translate,
   };
 }

@@ -1,0 +1,152 @@
+#include "translate/loaded_model.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "text/unicode.h"
+#include "translate/alignment/forced.h"
+#include "translate/segmenter.h"
+#include "translate/target_language.h"
+
+namespace tolk {
+namespace {
+
+template <class Number>
+void check_setting(std::optional<Number> value, Range range, std::string_view flag) {
+  if (value && !(*value >= range.min && *value <= range.max))
+    throw UsageError("--{} must be a number{}, not {}", flag, range.in_words(), *value);
+}
+
+StoredModel directed(StoredModel model, const TranslationSettings& settings) {
+  if (settings.to) {
+    set_target_language(model, *settings.to);
+  } else {
+    set_prefix(model, settings.prefix ? to_nfc(*settings.prefix) : std::string(model.config.prefix));
+  }
+  return model;
+}
+
+std::shared_ptr<const Glossary> glossary_of(const TranslationSettings& settings, const Languages& languages) {
+  if (!settings.glossary.empty())
+    return std::make_shared<Glossary>(read_glossary(settings.glossary, {languages, settings.encoding}));
+  if (settings.terms.empty()) return nullptr;
+  std::vector<Term> terms;
+  for (const auto& [source, target] : settings.terms) terms.push_back({source, target});
+  return std::make_shared<Glossary>(terms, "the glossary");
+}
+
+// The model's own options, with the settings over them.
+TranslatorOptions options_for(const StoredModel& stored, const TranslationSettings& settings, InputKind kind,
+                              int threads) {
+  TranslatorOptions options = translator_options(stored.config, threads);
+  Decoding& decoding = options.decoding;
+  decoding.beam = settings.beam.value_or(std::max(decoding.beam, settings.n_best));
+  decoding.length_penalty = settings.length_penalty.value_or(decoding.length_penalty);
+  decoding.max_length = settings.max_length.value_or(decoding.max_length);
+  options.n_best = settings.n_best;
+  options.batch_tokens = settings.batch_tokens.value_or(options.batch_tokens);
+  if (settings.split_sentences || kind == InputKind::document) {
+    options.split_sentences =
+        settings.split_sentences.value_or(true) ? SplitSentences::always : SplitSentences::never;
+  }
+  options.tokens = settings.tokens;
+  options.alignment = settings.alignment;
+  options.protect = settings.protect;
+  options.keep = settings.keep;
+  options.glossary = glossary_of(settings, options.languages);
+  options.knows_target_language = stored.knows_target_language;
+  return options;
+}
+
+}  // namespace
+
+void check_settings(const TranslationSettings& settings) {
+  check_setting(settings.beam, Decoding::beam_range, "beam");
+  check_setting(std::optional(settings.n_best), Decoding::beam_range, "n-best");
+  check_setting(settings.length_penalty, Decoding::length_penalty_range, "length-penalty");
+  check_setting(settings.max_length, Decoding::max_length_range, "max-length");
+  check_setting(settings.batch_tokens, {.min = 1}, "batch-tokens");
+  if (settings.beam && *settings.beam < settings.n_best) {
+    throw UsageError("--beam {0} is too narrow for --n-best {1}. Leave --beam out, or make it at least {1}.",
+                     *settings.beam, settings.n_best);
+  }
+  if (settings.prefix && !is_valid_utf8(*settings.prefix)) throw UsageError("--prefix must be UTF-8 text");
+  if (settings.prefix && settings.to)
+    throw UsageError("--to chooses the prefix, so give only one of --to and --prefix.");
+  if (!settings.glossary.empty() && !settings.terms.empty())
+    throw UsageError("give the glossary as a file or as terms, but not both.");
+  for (const auto& [source, target] : settings.terms) {
+    if (!is_valid_utf8(source) || !is_valid_utf8(target) || is_blank(source) || is_blank(target))
+      throw UsageError("each term of the glossary needs a source and a target, in UTF-8.");
+  }
+}
+
+StoredModel with_direction(StoredModel model, const TranslationSettings& settings) {
+  model = directed(std::move(model), settings);
+  if (!model.knows_target_language) {
+    log::warn(
+        "the prefix asks for {}, which the model's settings do not name, so it may write another language. "
+        "If it does know that one, give it as languages.target in {}.",
+        model.config.target_language, (model.folder / "config.yaml").string());
+  }
+  if (!settings.prefix) return model;
+  const Vocabulary& source = model.vocabularies.source;
+  const std::vector<std::string> unreadable = unreadable_in(*settings.prefix, source.prefix_ids(), source);
+  if (!unreadable.empty()) log::warn("--prefix: {}", describe_unreadable(unreadable));
+  return model;
+}
+
+LoadedModel::LoadedModel(std::span<const std::filesystem::path> paths, const Architectures& architectures,
+                         const InferenceOptions& inference)
+    : paths_(paths.begin(), paths.end()), threads_(inference.threads) {
+  if (paths.empty()) throw UsageError("name at least one model.");
+  for (const std::filesystem::path& path : paths) {
+    members_.push_back(load_model(path, architectures, inference));
+    const Vocabularies& first = front().vocabularies;
+    const Vocabularies& added = members_.back().vocabularies;
+    const bool same_source = first.source.has_same_ids(added.source);
+    if (same_source && first.target.has_same_ids(added.target)) continue;
+    throw Error(
+        "{} and {} have different {} vocabularies, so they cannot form an ensemble. Train its models on the "
+        "same data with the same vocabulary settings, or fine-tune them from one model",
+        paths.front().string(), path.string(), same_source ? "target" : "source");
+  }
+}
+
+// The first member in the direction that the settings ask for, which all members must agree on.
+StoredModel LoadedModel::common_direction(const TranslationSettings& settings) const {
+  StoredModel first = with_direction(front(), settings);
+  ModelConfig& config = first.config;
+  for (std::size_t member = 1; member < members_.size(); ++member) {
+    const ModelConfig other = directed(members_[member], settings).config;
+    if (!config.target_language.empty() && !other.target_language.empty() &&
+        config.target_language != other.target_language) {
+      throw Error("{} translates into {}, and {} into {}. Name models of one direction", paths_[0].string(),
+                  config.target_language, paths_[member].string(), other.target_language);
+    }
+    if (config.prefix != other.prefix) {
+      throw Error("{} and {} have different prefixes. Give one for both with --prefix", paths_[0].string(),
+                  paths_[member].string());
+    }
+    config.longest_source = std::min(config.longest_source, other.longest_source);
+  }
+  return first;
+}
+
+Translator LoadedModel::translator(const TranslationSettings& settings, InputKind kind) const {
+  check_settings(settings);
+  const StoredModel stored = common_direction(settings);
+  if (settings.alignment && !attends_to_source(*stored.model, stored.vocabularies)) {
+    throw Error(
+        "{} has no attention on the source, which --alignment is read from. Leave it out, or use a "
+        "Transformer or a recurrent decoder with attention",
+        paths_[0].string());
+  }
+  std::vector<const Model*> models;
+  for (const StoredModel& member : members_) models.push_back(member.model.get());
+  return {Ensemble(std::move(models)), stored.vocabularies, options_for(stored, settings, kind, threads_)};
+}
+
+}  // namespace tolk
