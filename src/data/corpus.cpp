@@ -8,6 +8,7 @@
 #include "base/progress.h"
 #include "base/random.h"
 #include "base/sha256.h"
+#include "formats/io/lines.h"
 #include "text/unicode.h"
 
 namespace tolk {
@@ -30,6 +31,11 @@ struct CorpusReader {
     read_pair_file(local_path(pairs.file), own, sink);
   }
   void operator()(const ReversalTask& task) const { generate_pairs(task, sink); }
+  void operator()(const MonolingualFile& text) const {
+    LineReader lines(local_text_path(text.file), options.encoding);
+    while (std::optional<std::string> line = lines.next())
+      sink(text.is_target ? TextPair{"", std::move(*line)} : TextPair{std::move(*line), ""});
+  }
   void operator()(const LabelledFile& table) const {
     for (const LabelledText& row : read_labelled(local_path(table.file), table.columns, options.encoding,
                                                  table.quotes, table.file.format)) {
@@ -90,15 +96,10 @@ std::filesystem::path local_text_path(const DataFile& file) {
 
 std::vector<DataFile> files_of(const Corpus& corpus) { return std::visit(CorpusFiles(), corpus); }
 
-PairSpool read_corpora(std::span<const Corpus> corpora, const ReadOptions& options) {
-  PairSpool pairs;
-  for (const Corpus& corpus : corpora) {
-    for (const DataFile& file : files_of(corpus)) local_path(file);  // A download shows its own progress.
-    const Heartbeat heartbeat("Reading a corpus");
-    pairs.start_corpus();
-    std::visit(CorpusReader{options, [&](const TextPair& pair) { pairs.add(pair); }}, corpus);
-  }
-  return pairs;
+void read_corpus(const Corpus& corpus, const ReadOptions& options, const PairSink& sink) {
+  for (const DataFile& file : files_of(corpus)) local_path(file);  // A download shows its own progress.
+  const Heartbeat heartbeat("Reading a corpus");
+  std::visit(CorpusReader{options, sink}, corpus);
 }
 
 std::string content_hash(const PairSpool& pairs) {

@@ -10,7 +10,7 @@
 #include "formats/pairs.h"
 #include "formats/tables/labelled.h"
 
-// src/data turns corpora into training batches. In order: corpus.h reads pairs into a PairSpool, hold_out.h
+// src/data turns corpora into training batches. In order: corpus.h reads pairs for a PairSpool, hold_out.h
 // splits off validation and test sets, duplicates.h deduplicates, encode_corpus.h filters and writes ids, and
 // batches.h mixes and shuffles them. documents.h reads text for pretraining.
 namespace tolk {
@@ -54,6 +54,12 @@ struct PairFile {
   TableOptions table;
 };
 
+// Text in one language, a sentence a line. It is read as pairs whose other side is empty.
+struct MonolingualFile {
+  DataFile file;
+  bool is_target = false;
+};
+
 // A table for classification, read as pairs. A row's source is its text on one line, with a tab before any
 // second text, and its target is the label.
 struct LabelledFile {
@@ -63,11 +69,11 @@ struct LabelledFile {
 };
 
 // Where pairs come from.
-using Corpus = std::variant<ParallelFiles, PairFile, ReversalTask, LabelledFile>;
+using Corpus = std::variant<ParallelFiles, PairFile, ReversalTask, MonolingualFile, LabelledFile>;
 
 std::vector<DataFile> files_of(const Corpus& corpus);
 
-PairSpool read_corpora(std::span<const Corpus> corpora, const ReadOptions& options);
+void read_corpus(const Corpus& corpus, const ReadOptions& options, const PairSink& sink);
 
 // Replaces tabs and line breaks with spaces, so that the text fits in one cell of a TSV row.
 std::string as_one_cell(std::string_view text);

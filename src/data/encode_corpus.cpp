@@ -41,12 +41,12 @@ class UnknownCounter {
 // Filters pairs by their lengths, and counts those dropped for each reason.
 class LengthFilter {
  public:
-  explicit LengthFilter(const CorpusEncoding& encoding)
-      : limits_(encoding.limits), prefix_length_(static_cast<int>(encoding.source.prefix_ids().size())) {}
+  explicit LengthFilter(const LengthLimits& limits) : limits_(limits) {}
 
-  // `source` and `target` are lengths in ids. Both include EOS, and the source's includes the prefix.
-  bool keeps(const TextPair& pair, int source, int target) {
-    const int text = std::max(source - prefix_length_, 1);
+  // `source` and `target` are lengths in ids. Both include EOS, and the source's includes the prefix that
+  // `vocabulary` adds.
+  bool keeps(const TextPair& pair, int source, int target, const Vocabulary& vocabulary) {
+    const int text = std::max(source - static_cast<int>(vocabulary.prefix_ids().size()), 1);
     const double ratio = static_cast<double>(std::max(text, target)) / std::min(text, target);
     if (is_blank(pair.source) || is_blank(pair.target)) {
       ++empty_;
@@ -87,7 +87,6 @@ class LengthFilter {
   static constexpr double suspect_ratio = 3;
 
   LengthLimits limits_;
-  int prefix_length_;
   std::size_t empty_ = 0;
   std::size_t too_long_ = 0;
   std::size_t past_ratio_ = 0;
@@ -110,43 +109,48 @@ std::vector<int> kept_per_corpus(const PairSpool& text, const std::vector<bool>&
   return table;
 }
 
-// Hands over the pairs about 4 MiB at a time, which is enough to encode on all threads.
-void for_each_block(const PairSpool& text, const std::function<void(const TextPairs&)>& visit) {
+// Hands over the pairs of one corpus about 4 MiB at a time, which is enough to encode on all threads.
+void for_each_block(const PairSpool& text,
+                    const std::function<void(const TextPairs&, std::size_t corpus)>& visit) {
   constexpr std::size_t block_bytes = 4 << 20;
+  std::vector<std::size_t> left = text.corpus_sizes();
+  std::size_t corpus = 0;
   TextPairs block;
   std::size_t bytes = 0;
   text.for_each([&](const TextPair& pair) {
+    while (left[corpus] == 0) ++corpus;
     block.push_back(pair);
     bytes += sizeof pair + pair.source.size() + pair.target.size();
-    if (bytes < block_bytes) return;
-    visit(block);
+    if (--left[corpus] > 0 && bytes < block_bytes) return;
+    visit(block, corpus);
     block.clear();
     bytes = 0;
   });
-  visit(block);
 }
 
 }  // namespace
 
 void encode_corpus(const PairSpool& text, const CorpusEncoding& encoding, const ByteSink& write) {
   Progress progress("Encoding");
-  LengthFilter filter(encoding);
+  LengthFilter filter(encoding.limits);
   UnknownCounter unknown_sources(encoding.source);
   UnknownCounter unknown_targets(encoding.target);
   std::vector<bool> kept;
   std::vector<int> lengths;
   std::int64_t source_pieces = 0;
   std::int64_t target_pieces = 0;
-  for_each_block(text, [&](const TextPairs& block) {
+  for_each_block(text, [&](const TextPairs& block, std::size_t corpus) {
     if (!kept.empty()) progress.show(static_cast<double>(kept.size()) / static_cast<double>(text.size()));
-    const EncodedPairs encoded = encode_pairs(block, encoding.source, encoding.target, encoding.threads);
+    const Vocabulary& prefixed =
+        encoding.corpus_sources.empty() ? encoding.source : encoding.corpus_sources[corpus];
+    const EncodedPairs encoded = encode_pairs(block, prefixed, encoding.target, encoding.threads);
     std::string bytes;
     for (int pair = 0; pair < encoded.size(); ++pair) {
       const int source = encoded.source.sentences.length(pair);
       const int target = encoded.target.sentences.length(pair);
       unknown_sources.note(block[pair].source, encoded.source[pair]);
       unknown_targets.note(block[pair].target, encoded.target[pair]);
-      kept.push_back(filter.keeps(block[pair], source, target));
+      kept.push_back(filter.keeps(block[pair], source, target, prefixed));
       if (!kept.back()) continue;
       bytes.append(bytes_of(encoded.source[pair])).append(bytes_of(encoded.target[pair]));
       lengths.insert(lengths.end(), {source, target});
@@ -172,11 +176,11 @@ EncodedCorpus encode_corpus(const PairSpool& text, const CorpusEncoding& encodin
 
 std::size_t drop_beyond_limits(TextPairs& pairs, const CorpusEncoding& encoding) {
   const EncodedPairs encoded = encode_pairs(pairs, encoding.source, encoding.target, encoding.threads);
-  LengthFilter filter(encoding);
+  LengthFilter filter(encoding.limits);
   TextPairs kept;
   for (int pair = 0; pair < encoded.size(); ++pair) {
     if (filter.keeps(pairs[pair], encoded.source.sentences.length(pair),
-                     encoded.target.sentences.length(pair)))
+                     encoded.target.sentences.length(pair), encoding.source))
       kept.push_back(std::move(pairs[pair]));
   }
   pairs = std::move(kept);

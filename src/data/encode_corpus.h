@@ -20,6 +20,7 @@ struct CorpusEncoding {
   Vocabulary target;
   LengthLimits limits;
   int threads = 1;
+  std::vector<Vocabulary> corpus_sources;  // if not empty, `source` with the prefix of each corpus
 };
 
 using ByteSink = std::function<void(std::string_view)>;

@@ -12,4 +12,12 @@ namespace tolk {
 // names the setting in messages, such as "data.valid.hold_out".
 TextPairs hold_out(PairSpool& corpora, int count, std::string_view key);
 
+// The pairs that hold_out() would take if there were only the `chosen` corpora. None is removed.
+TextPairs choose_hold_out(const PairSpool& corpora, const CorpusChoice& chosen, int count,
+                          std::string_view key);
+
+// Erases the pairs of the `chosen` corpora that have a sentence of `held`, on whichever side, and counts
+// them.
+std::size_t erase_sentences_of(const TextPairs& held, PairSpool& corpora, const CorpusChoice& chosen = {});
+
 }  // namespace tolk

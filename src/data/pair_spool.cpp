@@ -49,13 +49,18 @@ void PairSpool::add(const TextPair& pair) {
   last_block_.clear();
 }
 
-void PairSpool::for_each_indexed(const std::function<void(std::size_t, const TextPair&)>& visit) const {
+std::size_t PairSpool::corpus_of(std::size_t index) const {
+  return std::ranges::upper_bound(corpus_starts_, index) - corpus_starts_.begin() - 1;
+}
+
+void PairSpool::for_each_indexed(const std::function<void(std::size_t, const TextPair&)>& visit,
+                                 const CorpusChoice& chosen) const {
   std::size_t index = 0;
   TextPair pair;
   const auto visit_next = [&](std::string_view& rest) {
     take_sentence(rest, pair.source);
     take_sentence(rest, pair.target);
-    if (!erased_[index]) visit(index, pair);
+    if (!erased_[index] && (chosen.empty() || chosen[corpus_of(index)])) visit(index, pair);
     ++index;
   };
   if (file_) {
@@ -69,17 +74,20 @@ void PairSpool::for_each_indexed(const std::function<void(std::size_t, const Tex
   for (std::string_view rest = last_block_; !rest.empty();) visit_next(rest);
 }
 
-void PairSpool::for_each(const std::function<void(const TextPair&)>& visit) const {
-  for_each_indexed([&](std::size_t /*index*/, const TextPair& pair) { visit(pair); });
+void PairSpool::for_each(const std::function<void(const TextPair&)>& visit,
+                         const CorpusChoice& chosen) const {
+  for_each_indexed([&](std::size_t /*index*/, const TextPair& pair) { visit(pair); }, chosen);
 }
 
-std::size_t PairSpool::erase_if(const std::function<bool(const TextPair&)>& should_erase) {
+std::size_t PairSpool::erase_if(const std::function<bool(const TextPair&)>& should_erase,
+                                const CorpusChoice& chosen) {
   const std::size_t before = size();
-  for_each_indexed([&](std::size_t index, const TextPair& pair) {
+  const auto erase = [&](std::size_t index, const TextPair& pair) {
     if (!should_erase(pair)) return;
     erased_[index] = true;
-    --corpus_sizes_[std::ranges::upper_bound(corpus_starts_, index) - corpus_starts_.begin() - 1];
-  });
+    --corpus_sizes_[corpus_of(index)];
+  };
+  for_each_indexed(erase, chosen);
   return before - size();
 }
 

@@ -11,6 +11,9 @@
 
 namespace tolk {
 
+// For each corpus, whether it is meant. An empty list means all.
+using CorpusChoice = std::vector<bool>;
+
 // The text pairs of several corpora, for reading in order any number of times. All but the last few megabytes
 // are kept in a temporary file, so they may be larger than memory.
 class PairSpool {
@@ -22,9 +25,10 @@ class PairSpool {
   void start_corpus();
   void add(const TextPair& pair);
 
-  void for_each(const std::function<void(const TextPair&)>& visit) const;
-  // Returns how many pairs were erased.
-  std::size_t erase_if(const std::function<bool(const TextPair&)>& should_erase);
+  // Both pass over the corpora that are not `chosen`. erase_if() returns how many pairs were erased.
+  void for_each(const std::function<void(const TextPair&)>& visit, const CorpusChoice& chosen = {}) const;
+  std::size_t erase_if(const std::function<bool(const TextPair&)>& should_erase,
+                       const CorpusChoice& chosen = {});
 
   std::size_t size() const;
   const std::vector<std::size_t>& corpus_sizes() const { return corpus_sizes_; }
@@ -34,7 +38,9 @@ class PairSpool {
   TextPairs in_memory() const;
 
  private:
-  void for_each_indexed(const std::function<void(std::size_t index, const TextPair&)>& visit) const;
+  void for_each_indexed(const std::function<void(std::size_t index, const TextPair&)>& visit,
+                        const CorpusChoice& chosen) const;
+  std::size_t corpus_of(std::size_t index) const;
 
   std::optional<File> file_;
   std::size_t file_bytes_ = 0;

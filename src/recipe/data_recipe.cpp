@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "recipe/directions.h"
+
 namespace tolk {
 namespace {
 
@@ -53,17 +55,6 @@ class DataFolder {
   std::map<fs::path, DataFile> downloads_;
 };
 
-Languages read_languages(Section& data, const Languages& inherited) {
-  std::vector<std::string> codes;
-  if (!inherited.source.empty() && !inherited.target.empty()) codes = {inherited.source, inherited.target};
-  codes = data.texts("languages", codes);
-  if (codes.empty()) return {};
-  if (codes.size() != 2 || codes[0].empty() || codes[1].empty()) {
-    data.refuse("languages", "data.languages must name the source and the target, such as [en, de].");
-  }
-  return {codes[0], codes[1]};
-}
-
 TableOptions read_table_options(Section& keys) {
   TableOptions table;
   if (keys.has("columns")) {
@@ -94,13 +85,28 @@ ReversalTask read_generated(Section& keys, int default_seed) {
   return task;
 }
 
-Corpus read_corpus(Section& keys, const DataFolder& folder, int default_seed) {
+MonolingualFile read_monolingual(Section& keys, const DataFolder& folder) {
+  if (!keys.name("teacher").starts_with("data.train")) {
+    keys.refuse("teacher",
+                "only data.train can have a teacher, since scores need real references. Remove it.");
+  }
+  if (keys.has("source") == keys.has("target")) {
+    keys.refuse("teacher",
+                fmt::format("{} writes the side that is missing, so give either a source or a target file.",
+                            keys.name("teacher")));
+  }
+  return {folder.file(keys, keys.has("source") ? "source" : "target", FileUse::lines), keys.has("target")};
+}
+
+Corpus read_corpus_keys(Section& keys, const DataFolder& folder, int default_seed) {
   switch (corpus_form(keys)) {
     case CorpusForm::parallel_files:
       return ParallelFiles{folder.file(keys, "source", FileUse::parallel),
                            folder.file(keys, "target", FileUse::parallel)};
     case CorpusForm::pair_file:
       return PairFile{folder.file(keys, "file", FileUse::pairs), read_table_options(keys)};
+    case CorpusForm::monolingual:
+      return read_monolingual(keys, folder);
     case CorpusForm::generated:
       return read_generated(keys, default_seed);
     case CorpusForm::held_out:
@@ -140,6 +146,7 @@ void read_sets(Section& data, const DataFolder& folder, ReadOne read_one, Sets& 
       set.hold_out = data.section(key).integer("hold_out", 0, {.min = 1});
     } else {
       read_list(key, seed, set.corpora);
+      set.directions.resize(set.corpora.size());
     }
   };
   read_list("train", train_seed, sets.train);
@@ -164,18 +171,22 @@ void read_cleaning(Section& keys, DataRecipe& data) {
                   .drop_overlap = keys.choice("overlap", {"keep", "drop"}, 0) == 1};
 }
 
-std::vector<double> read_weights(Section& data, TaskKind task) {
-  std::vector<double> weights;
-  for (Section& keys : data.sections("train")) {
-    const bool weighted = task == TaskKind::translate && keys.has("weight");
-    weights.push_back(weighted ? keys.number("weight", 1, {0.001, 1000}) : 1);
-  }
-  return weights;
+CorpusRole read_role(Section& keys, const Architectures& architectures) {
+  CorpusRole role;
+  if (keys.has("weight")) role.weight = keys.number("weight", 1, {0.001, 1000});
+  if (keys.has("tag")) role.tagged = keys.flag("tag", false);
+  if (!keys.has("teacher")) return role;
+  Teacher& teacher = role.teacher.emplace(Teacher{keys.path("teacher"), architectures});
+  if (keys.has("beam")) teacher.beam = keys.integer("beam", 1, Decoding::beam_range);
+  if (keys.has("precision"))
+    teacher.precision = keys.choice("precision", {"fp32", "bf16", "int8"}, Precision::fp32);
+  return role;
 }
 
 }  // namespace
 
 CorpusForm corpus_form(const Section& keys) {
+  if (keys.has("teacher")) return CorpusForm::monolingual;
   if (keys.has("source") || keys.has("target")) return CorpusForm::parallel_files;
   if (keys.has("file")) return CorpusForm::pair_file;
   if (keys.has("generate")) return CorpusForm::generated;
@@ -183,22 +194,25 @@ CorpusForm corpus_form(const Section& keys) {
   return CorpusForm::unknown;
 }
 
-DataRecipe read_data_recipe(Section keys, TaskKind task, const DataDefaults& defaults) {
+DataRecipe read_data_recipe(Section keys, TaskKind task, const ModelConfig& inherited, int max_tokens,
+                            const Architectures& architectures) {
   const DataFolder folder(keys);
   DataRecipe data;
-  if (task == TaskKind::translate) {
-    data.read.languages = read_languages(keys, defaults.languages);
-    data.prefix = keys.text("prefix", defaults.prefix);
-  }
+  // A run's recipe lists keys in the order in which they are first asked for.
+  if (task == TaskKind::translate) keys.has("languages");
   if (task == TaskKind::pretrain) data.read.languages.source = keys.text("language", "");
   data.read.encoding = keys.text("encoding", "");
-  data.max_length = read_max_length(keys, task, defaults.max_tokens);
-  if (task == TaskKind::translate) read_cleaning(keys, data);
+  data.max_length = read_max_length(keys, task, max_tokens);
   if (task == TaskKind::pretrain) {
     read_sets(keys, folder, read_text_file, data.documents);
+  } else if (task == TaskKind::classify) {
+    read_sets(keys, folder, read_labelled_file, data);
+    data.roles.resize(data.train.size());
   } else {
-    read_sets(keys, folder, task == TaskKind::translate ? read_corpus : read_labelled_file, data);
-    data.weights = read_weights(keys, task);
+    read_cleaning(keys, data);
+    read_sets(keys, folder, read_corpus_keys, data);
+    for (Section& corpus : keys.sections("train")) data.roles.push_back(read_role(corpus, architectures));
+    read_directions(keys, inherited, data);
   }
   return data;
 }

@@ -14,6 +14,15 @@ std::optional<Section> subsection(Section root, std::string_view outer, std::str
   return root.section(outer).section(inner);
 }
 
+bool changes_form(const Section& below, const Section& above) {
+  const CorpusForm form = corpus_form(above);
+  if (form == CorpusForm::unknown) return false;
+  if (corpus_form(below) != CorpusForm::monolingual) return form != corpus_form(below);
+  // Text with a teacher stays so unless it gets a file for its other side, or another form.
+  const bool names_files = form == CorpusForm::monolingual || form == CorpusForm::parallel_files;
+  return !names_files || above.has(below.has("source") ? "target" : "source");
+}
+
 // Overlays `top` on `base`. An encoder, decoder or corpus that changes its type or form inherits no keys,
 // since the new one has other keys.
 Section lay_over(const Section& base, const Section& top, const std::string& default_type) {
@@ -28,9 +37,7 @@ Section lay_over(const Section& base, const Section& top, const std::string& def
   for (const std::string set : {"train", "valid", "test"}) {
     const auto below = subsection(base, "data", set);
     const auto above = subsection(top, "data", set);
-    if (!below || !above) continue;
-    const CorpusForm form = corpus_form(*above);
-    if (form != CorpusForm::unknown && form != corpus_form(*below)) replaced.push_back("data." + set);
+    if (below && above && changes_form(*below, *above)) replaced.push_back("data." + set);
   }
   return base.overlaid(top, replaced);
 }

@@ -1,12 +1,29 @@
 #include "recipe/recipe.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "nn/encoder_model.h"
 #include "recipe/layers.h"
+#include "store/model_folder.h"
 
 namespace tolk {
 namespace {
+
+// Whether the model that vocabulary.from names has one vocabulary for both sides.
+bool lends_shared_vocabulary(Section& keys, const std::filesystem::path& model, const InitialModel& initial) {
+  if (initial.whole) keys.refuse("from", "model.from already brings a vocabulary. Remove one of the two.");
+  if (std::error_code unreadable; !std::filesystem::exists(model, unreadable)) {
+    // A run's own recipe has all keys, and does without the model.
+    if (keys.has("shared")) return true;
+    keys.refuse("from", fmt::format("there is no model {}. Train or import it first.", model.string()));
+  }
+  const Vocabularies vocabularies = load_vocabularies(find_model_folder(model));
+  if (vocabularies.target.wordpieces() != nullptr)
+    keys.refuse("from", fmt::format("{} is an encoder. Name a translation model.", model.string()));
+  return vocabularies.shared();
+}
 
 VocabularyRecipe read_vocabulary_recipe(Section keys, TaskKind task, const InitialModel& initial) {
   VocabularyRecipe vocabulary;
@@ -23,7 +40,13 @@ VocabularyRecipe read_vocabulary_recipe(Section keys, TaskKind task, const Initi
 
   // A stored encoder brings the source's vocabulary, so only the target's is learned.
   const bool target_alone = !initial.none() && !initial.whole;
-  vocabulary.shared = keys.flag("shared", !target_alone);
+  if (keys.has("from")) vocabulary.from = keys.path("from");
+  const bool can_share = vocabulary.from.empty() || lends_shared_vocabulary(keys, vocabulary.from, initial);
+  vocabulary.shared = keys.flag("shared", can_share && !target_alone);
+  if (vocabulary.shared && !can_share) {
+    keys.refuse("shared", fmt::format("{} has a vocabulary for each side. Set vocabulary.shared to false.",
+                                      vocabulary.from.string()));
+  }
   if (target_alone && vocabulary.shared) {
     keys.refuse("shared", "model.encoder.from brings its own vocabulary. Set vocabulary.shared to false.");
   }
@@ -74,10 +97,8 @@ Recipe load_recipe(const std::filesystem::path& file, const std::vector<std::str
   recipe.model_keys = model.resolved_tree();  // before `from` is read, which a stored model must not have
   recipe.initial_model = read_initial_model(model, translating);
 
-  recipe.data = read_data_recipe(data, recipe.task,
-                                 {.languages = {inherited.source_language, inherited.target_language},
-                                  .prefix = inherited.prefix,
-                                  .max_tokens = recipe.model.encoder.max_tokens});
+  recipe.data =
+      read_data_recipe(data, recipe.task, inherited, recipe.model.encoder.max_tokens, architectures);
   recipe.training = read_training_recipe(keys.section("training"), recipe.task, initial);
   if (translating) {
     const Section decoding = keys.section("decoding");

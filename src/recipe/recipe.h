@@ -20,6 +20,7 @@ namespace tolk {
 struct VocabularyRecipe {
   VocabularyOptions options;
   bool shared = true;
+  std::filesystem::path from;  // the model whose vocabularies are taken in place of learning any
 };
 
 // An experiment, checked as far as it can be without reading its data.

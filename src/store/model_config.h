@@ -70,7 +70,7 @@ struct ModelConfig {
   Decoding decoding;
   std::string prefix;  // what the encoder reads before every source, such as T5's task
   SplitSentences split_sentences = SplitSentences::never;
-  std::vector<LanguageTask> tasks;  // all directions that T5's settings name
+  std::vector<LanguageTask> tasks;  // all directions, if the model was made for several
 };
 
 enum class Pooling { cls, mean };

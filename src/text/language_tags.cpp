@@ -62,6 +62,12 @@ bool tags_agree(std::string_view one, std::string_view other) {
           script_fits_region(other, one));
 }
 
+std::string target_token(std::string_view tag) { return ">>" + canonical_tag(tag) + "<<"; }
+
+std::string language_of_target_token(std::string_view token) {
+  return canonical_tag(token.substr(2, token.size() - 4));
+}
+
 std::string language_name(std::string_view tag) {
   icu::UnicodeString name;
   std::string text;

@@ -19,6 +19,10 @@ std::string_view tag_language(std::string_view normal);
 // "pt-pt" and "pt-br" do not. An empty one may mean any language.
 bool tags_agree(std::string_view one, std::string_view other);
 
+// The token that asks a multilingual model for a target language: ">>pt-BR<<" for "pt_br", and back.
+std::string target_token(std::string_view tag);
+std::string language_of_target_token(std::string_view token);
+
 // Between tags and English names: "German" for "de-AT", and "de" for "German", or empty for an unknown name.
 std::string language_name(std::string_view tag);
 std::string language_named(std::string_view name);

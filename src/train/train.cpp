@@ -17,10 +17,10 @@ namespace {
 
 using Status = TrainResult::Status;
 
-std::unique_ptr<Task> read_task(const Recipe& recipe) {
+std::unique_ptr<Task> read_task(const Recipe& recipe, int threads) {
   if (recipe.task == TaskKind::pretrain) return pretraining_task(recipe);
   if (recipe.task == TaskKind::classify) return classification_task(recipe);
-  return translation_task(recipe);
+  return translation_task(recipe, threads);
 }
 
 // A barrier: the other ranks wait here until rank 0 has started the run and cached a large corpus. It also
@@ -36,7 +36,7 @@ TrainResult assist_first_rank(const Recipe& recipe, const std::filesystem::path&
                               const TrainOptions& options) {
   wait_for_first_rank(*options.ranks, recipe);
   const RunFolder folder = RunFolder::of_first_rank(path);
-  const std::unique_ptr<Task> task = read_task(recipe);
+  const std::unique_ptr<Task> task = read_task(recipe, options.threads);
   folder.check_data(task->hashes());
   const auto objective = task->take_objective(load_vocabularies(folder.checkpoints()), options.threads);
   Trainer trainer(*objective, recipe.training, folder, options.threads, *options.ranks);
@@ -48,8 +48,9 @@ TrainResult assist_first_rank(const Recipe& recipe, const std::filesystem::path&
 void refuse_data_in(const std::filesystem::path& test_folder, const DataRecipe& data) {
   for (const DataFile& file : dataset_files(data, true)) {
     std::error_code missing;
-    if (!std::filesystem::equivalent(std::filesystem::canonical(file.path, missing).parent_path(),
-                                     test_folder, missing))
+    const std::filesystem::path parent = std::filesystem::canonical(file.path, missing).parent_path();
+    const bool by_direction = data.directions.size() > 1;
+    if (!std::filesystem::equivalent(by_direction ? parent.parent_path() : parent, test_folder, missing))
       continue;
     throw Error(
         "the recipe reads {}, in the folder where the run writes its own test files. Copy it elsewhere.",
@@ -109,7 +110,7 @@ class TrainingSession {
     Reporter reporter(folder_.metrics(), trainer->state());
     apply_changes(*trainer, *objective);
     // The files in test/ would no longer come from the weights in model/.
-    if (!trainer->done() || lost_model) remove_test_files(folder_.test());
+    if (!trainer->done() || lost_model) remove_test_files(folder_.test(), recipe_.data);
     if (lost_model) replace_model(*trainer, reporter);
     trainer->run(reporter, options_.should_stop);
     if (trainer->done() && has_other_model(*trainer)) replace_model(*trainer, reporter);
@@ -136,7 +137,7 @@ class TrainingSession {
   }
 
   std::unique_ptr<Objective> prepare() {
-    task_ = read_task(recipe_);
+    task_ = read_task(recipe_, options_.threads);
     const DataHashes hashes = task_->hashes();
     const bool resuming = resumes(hashes);
     if (!resuming) {
@@ -161,9 +162,8 @@ class TrainingSession {
   }
 
   Vocabularies new_vocabularies(const std::optional<WarmStart>& warm_start) const {
-    if (!warm_start) return task_->vocabularies(std::nullopt, options_.threads);
-    if (recipe_.initial_model.whole) return warm_start->vocabularies();
-    return task_->vocabularies(warm_start->vocabularies().source, options_.threads);
+    return task_->vocabularies(warm_start ? std::optional(warm_start->vocabularies()) : std::nullopt,
+                               options_.threads);
   }
 
   // Whether model/ holds other weights than the checkpoint's best: those of later updates, which were lost.

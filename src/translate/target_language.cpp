@@ -15,7 +15,21 @@
 namespace tolk {
 namespace {
 
-// Every way in which the model can be run, with its own setting first.
+// 0 if the two disagree. An exact tag is best, and then the most specific one: zh-Hans before zh, for zh-CN.
+std::size_t language_fit(const std::string& offered, const std::string& wanted) {
+  if (!tags_agree(normal_tag(offered), normal_tag(wanted))) return 0;
+  if (wanted.empty() || offered.empty()) return 1;
+  return offered == wanted ? 1000 : wanted == tag_language(wanted) ? 1 : offered.size();
+}
+
+// Marian's source may be a group of languages, such as "roa" or "fr+es", which rules out none.
+std::size_t source_fit(const std::string& offered, const std::string& wanted) {
+  const bool is_one_language = tag_language(normal_tag(offered)).size() == 2;
+  return std::max<std::size_t>(language_fit(canonical_tag(offered), wanted), is_one_language ? 0 : 1);
+}
+
+}  // namespace
+
 std::vector<LanguageTask> tasks_of(const StoredModel& model) {
   const ModelConfig& config = model.config;
   std::vector<LanguageTask> tasks;
@@ -24,9 +38,25 @@ std::vector<LanguageTask> tasks_of(const StoredModel& model) {
   if (!config.target_language.empty() && (tags.empty() || !config.prefix.empty()))
     tasks.push_back({config.source_language, canonical_tag(config.target_language), config.prefix});
   tasks.insert(tasks.end(), config.tasks.begin(), config.tasks.end());
-  for (const std::string& tag : tags)
-    tasks.push_back({config.source_language, canonical_tag(tag.substr(2, tag.size() - 4)), tag});
+  for (const std::string& tag : tags) {
+    if (std::ranges::count(config.tasks, tag, &LanguageTask::prefix) == 0)
+      tasks.push_back({config.source_language, language_of_target_token(tag), tag});
+  }
   return tasks;
+}
+
+std::optional<LanguageTask> find_task(const StoredModel& model, const Languages& wanted) {
+  const Languages codes = {canonical_tag(wanted.source), canonical_tag(wanted.target)};
+  std::optional<LanguageTask> best;
+  std::pair<std::size_t, std::size_t> best_fit;
+  for (const LanguageTask& task : tasks_of(model)) {
+    const std::pair fit(language_fit(task.target_language, codes.target),
+                        source_fit(task.source_language, codes.source));
+    if (fit.first == 0 || fit.second == 0 || fit <= best_fit) continue;
+    best = task;
+    best_fit = fit;
+  }
+  return best;
 }
 
 void set_task(StoredModel& model, const LanguageTask& task) {
@@ -35,8 +65,6 @@ void set_task(StoredModel& model, const LanguageTask& task) {
   model.config.source_language = task.source_language;
   model.config.target_language = task.target_language;
 }
-
-}  // namespace
 
 void set_target_language(StoredModel& model, std::string_view language) {
   const std::string wanted = canonical_tag(language);
@@ -51,22 +79,16 @@ void set_target_language(StoredModel& model, std::string_view language) {
     model.config.target_language = wanted;
     return;
   }
-  // An exact tag is best, and then the most specific one: zh-Hans before zh, for zh-CN.
-  const auto fit = [&](const LanguageTask& task) -> std::size_t {
-    const std::string& offered = task.target_language;
-    if (!tags_agree(normal_tag(offered), normal_tag(wanted))) return 0;
-    return offered == wanted ? 1000 : wanted == tag_language(wanted) ? 1 : offered.size();
-  };
-  LanguageTask task = *std::ranges::max_element(tasks, {}, fit);
-  if (fit(task) == 0) {
+  std::optional<LanguageTask> task = find_task(model, {.target = wanted});
+  if (!task) {
     std::set<std::string> offered;
     for (const LanguageTask& other : tasks) offered.insert(other.target_language);
     throw Error("{} does not translate into {}. Give --to one of these, or use another model: {}",
                 model.folder.string(), wanted, fmt::join(offered, " "));
   }
   // The document gets the user's own region or script.
-  if (wanted != tag_language(wanted)) task.target_language = wanted;
-  set_task(model, task);
+  if (wanted != tag_language(wanted)) task->target_language = wanted;
+  set_task(model, *task);
 }
 
 void set_prefix(StoredModel& model, std::string_view prefix) {

@@ -30,9 +30,14 @@ PairSpool spool_of(const std::vector<TextPairs>& corpora) {
 
 std::string hash_of(const TextPairs& pairs) { return content_hash(PairSpool(pairs)); }
 
-TextPairs generated(const ReversalTask& task) {
-  return read_corpora(std::vector<Corpus>{task}, {}).in_memory();
+TextPairs pairs_of(const std::vector<Corpus>& corpora) {
+  TextPairs pairs;
+  for (const Corpus& corpus : corpora)
+    read_corpus(corpus, {}, [&](const TextPair& pair) { pairs.push_back(pair); });
+  return pairs;
 }
+
+TextPairs generated(const ReversalTask& task) { return pairs_of({task}); }
 
 // Enough of them to go through a file, and to be encoded in several blocks.
 TextPairs long_pairs() {
@@ -58,8 +63,7 @@ TEST(Corpora, AreReadInTurn) {
       ParallelFiles{{folder.write("a.en", "dog\n")}, {folder.write("a.de", "Hund\n")}},
       PairFile{{folder.write("b.txt", "Katze\tcat\n")}, {Columns{"2", "1"}}},
       ReversalTask{.count = 1, .min_length = 2, .max_length = 2, .symbols = 1}};
-  EXPECT_EQ(read_corpora(corpora, {}).in_memory(),
-            (TextPairs{{"dog", "Hund"}, {"cat", "Katze"}, {"a a", "a a"}}));
+  EXPECT_EQ(pairs_of(corpora), (TextPairs{{"dog", "Hund"}, {"cat", "Katze"}, {"a a", "a a"}}));
 }
 
 TEST(Corpora, AreDownloadedOnlyWhenMissing) {
@@ -67,9 +71,9 @@ TEST(Corpora, AreDownloadedOnlyWhenMissing) {
   const auto remote = folder.write("remote", "dog\tHund\n");
   const std::vector<Corpus> corpora = {
       PairFile{{folder / "data/a.tsv", "file://" + remote.string(), sha256("dog\tHund\n")}}};
-  EXPECT_EQ(read_corpora(corpora, {}).in_memory(), (TextPairs{{"dog", "Hund"}}));
+  EXPECT_EQ(pairs_of(corpora), (TextPairs{{"dog", "Hund"}}));
   std::filesystem::remove(remote);
-  EXPECT_EQ(read_corpora(corpora, {}).in_memory(), (TextPairs{{"dog", "Hund"}}));
+  EXPECT_EQ(pairs_of(corpora), (TextPairs{{"dog", "Hund"}}));
 }
 
 TEST(Corpora, HaveAHashThatSeesBordersAndOrder) {

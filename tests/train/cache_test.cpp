@@ -26,10 +26,10 @@ class CorpusCaching : public testing::Test {
   TextPairs prepare(const std::vector<std::string>& keys = {}, std::size_t least_cached_bytes = 0) {
     logged.clear();
     const Recipe recipe = load_recipe(recipe_file, keys, architectures());
-    TranslationData data(recipe, least_cached_bytes);
-    const Vocabularies vocabularies = data.vocabularies({}, 1);
-    const EncodedCorpus ids = data.take_ids(vocabularies, 1);
-    valid = data.summary().valid;
+    TranslationData data(recipe, 1, least_cached_bytes);
+    const Vocabularies vocabularies = data.vocabularies({});
+    const EncodedCorpus ids = data.take_ids(vocabularies);
+    valid = data.summary().valid.front();
     TextPairs pairs;
     for (int pair = 0; pair < ids.targets().count(); ++pair)
       pairs.push_back(

@@ -368,9 +368,9 @@ TEST_F(Runs, TheTestSetCanStayUnseen) {
                             "data.valid=auto"};
   const Dataset with = read_dataset(recipe(held).data, true);
   const Dataset without = read_dataset(recipe(held).data, false);
-  EXPECT_EQ(with.test.size(), 7);
-  EXPECT_GE(with.valid.size(), 50);
-  EXPECT_TRUE(without.test.empty());
+  EXPECT_EQ(with.test.front().size(), 7);
+  EXPECT_GE(with.valid.front().size(), 50);
+  EXPECT_TRUE(without.test.front().empty());
   EXPECT_TRUE(without.train.in_memory() == with.train.in_memory());
 
   run({"data.test.file=missing.tsv", "training.evaluate_test=false", "training.updates=2"});

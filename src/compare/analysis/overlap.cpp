@@ -34,7 +34,7 @@ Overlap overlap_with(const Dataset& data, const TestSet& test) {
     return std::pair(static_cast<int>(same_source.size()), static_cast<int>(same_pair.size()));
   };
   const auto [in_training, with_reference] = count_matches(data.train);
-  const int in_validation = count_matches(PairSpool(data.valid)).first;
+  const int in_validation = count_matches(PairSpool(data.valid.front())).first;
   return {.in_training = in_training, .with_reference = with_reference, .in_validation = in_validation};
 }
 

@@ -23,7 +23,7 @@ TrainingData::TrainingData(std::span<const ComparedSystem> systems) {
       const std::string keys = data_keys_of(*system.recipe());
       if (!summaries_.contains(keys)) {
         Dataset data = read_dataset(system.recipe()->data, true);
-        summaries_[keys] = {{content_hash(data.train), std::ssize(data.train)}, std::move(data.test)};
+        summaries_[keys] = {{content_hash(data.train), std::ssize(data.train)}, std::move(data.test.front())};
       }
       for (const SystemSeed& seed : system.seeds) {
         if (!trained_on_other_data(seed.folder, summaries_[keys].facts)) continue;

@@ -130,7 +130,7 @@ void check_language_tag(const Vocabulary& vocabulary, ModelConfig& config) {
   const std::vector<std::string> tags = vocabulary.language_tags();
   if (!tag.empty()) {
     vocabulary.with_prefix(tag);  // refuses a tag that the model lacks
-    config.target_language = canonical_tag(tag.substr(2, tag.size() - 4));
+    config.target_language = language_of_target_token(tag);
   } else if (!tags.empty() && !config.prefix.empty()) {
     throw Error("--prefix must name the target language with one of the model's tags: {}",
                 fmt::join(tags, " "));

@@ -2,29 +2,10 @@
 
 #include <openssl/evp.h>
 
-#include <cstdint>
+#include "text/vocabulary/sentencepiece_proto.h"
 
-// SentencePiece does not install its protobuf classes, so the few fields needed are encoded here.
 namespace tolk {
 namespace {
-
-std::string proto_varint(std::uint64_t value) {
-  std::string bytes;
-  for (; value >= 0x80; value >>= 7) bytes += static_cast<char>(value | 0x80);
-  return bytes + static_cast<char>(value);
-}
-
-std::string proto_integer(int field, int value) {
-  return proto_varint(field << 3) + proto_varint(std::int64_t{value});
-}
-
-std::string proto_bytes(int field, const std::string& bytes) {
-  return proto_varint(field << 3 | 2) + proto_varint(bytes.size()) + bytes;
-}
-
-std::string proto_float(int field, float value) {
-  return proto_varint(field << 3 | 5) + std::string(reinterpret_cast<const char*>(&value), sizeof value);
-}
 
 std::string character_map_of(const Settings& normalizer) {
   normalizer.require("type", R"("Precompiled")");
@@ -42,7 +23,6 @@ std::string character_map_of(const Settings& normalizer) {
 }  // namespace
 
 std::string sentencepiece_file_of(const Settings& tokenizer) {
-  enum PieceType { normal = 1, unknown = 2, control = 3 };
   const Settings model = tokenizer.section("model");
   model.require("type", R"("Unigram")");
   model.require("byte_fallback", "false");
@@ -56,9 +36,8 @@ std::string sentencepiece_file_of(const Settings& tokenizer) {
     const auto score = static_cast<float>(entries.section(key).number("1", 0));
     // T5 has <pad> and </s> before <unk>, and its sentinels after all else.
     const bool is_special = id < unknown_id || piece.starts_with("<extra_id_");
-    const PieceType type = is_special ? control : normal;
-    file += proto_bytes(1, proto_bytes(1, piece) + proto_float(2, score) +
-                               proto_integer(3, id == unknown_id ? unknown : type));
+    const PieceType type = is_special ? PieceType::control : PieceType::normal;
+    file += proto_piece(piece, score, id == unknown_id ? PieceType::unknown : type);
     ++id;
   }
   constexpr int model_type = 3;

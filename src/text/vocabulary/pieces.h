@@ -49,6 +49,7 @@ class Pieces {
   int bos_id = 0;
   int eos_id = 0;
   int unknown_id = 0;
+  bool reads_language_tags = false;  // whether a leading >>fr<< is one piece
 
  protected:
   // A subclass's constructor calls this last. It derives the other members from `table`.

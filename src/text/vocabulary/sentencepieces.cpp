@@ -89,6 +89,7 @@ class OwnPieces : public Pieces {
     for (int id = 0; id < processor_.GetPieceSize(); ++id) {
       Piece& piece = table.emplace_back(spaced_piece(processor_.IdToPiece(id)));
       piece.special = piece.banned = processor_.IsControl(id) || processor_.IsUnknown(id);
+      reads_language_tags |= piece.special && !leading_language_tag(piece.name).empty();
     }
     for (int value = 0; value < 256; ++value) {
       byte_ids_[value] = processor_.PieceToId(byte_piece_name(value));
@@ -98,10 +99,12 @@ class OwnPieces : public Pieces {
   }
 
   std::vector<int> encode(std::string_view text) const override {
-    std::string composed = to_nfc(text);
+    const std::string_view tag = reads_language_tags ? leading_language_tag(text) : "";
+    std::string composed = to_nfc(tag.empty() ? text : trim(text.substr(tag.size())));
     const std::string hidden = hide_space_symbols(composed);
     auto ids = run_processor<std::vector<int>>(processor_, composed);
     restore_space_symbols(ids, hidden, byte_ids_);
+    if (!tag.empty()) ids.insert(ids.begin(), find(tag).value_or(unknown_id));
     return ids;
   }
 
@@ -125,6 +128,7 @@ class MappedPieces : public Pieces {
     bos_id = settings_.bos_id;
     eos_id = settings_.eos_id;
     unknown_id = settings_.unknown_id;
+    reads_language_tags = settings_.language_tags;
     table.reserve(settings_.pieces.size());
     for (const std::string& piece : settings_.pieces) table.push_back(spaced_piece(piece));
     for (const int id : {bos_id, eos_id, unknown_id}) checked(id, name).special = true;

@@ -88,6 +88,12 @@ Vocabulary Vocabulary::with_prefix(std::string_view prefix) const {
   return copy;
 }
 
+Vocabulary Vocabulary::with_prefix_token(int id) const {
+  Vocabulary copy = *this;
+  copy.prefix_ids_.push_back(id);
+  return copy;
+}
+
 std::vector<int> Vocabulary::with_special_tokens(std::span<const int> ids) const {
   std::vector<int> all;
   if (ids.empty() || language_tag(piece(ids.front())).empty()) all = prefix_ids_;
@@ -97,7 +103,7 @@ std::vector<int> Vocabulary::with_special_tokens(std::span<const int> ids) const
 }
 
 std::string_view Vocabulary::language_tag(std::string_view text) const {
-  return imported() != nullptr && imported()->language_tags ? leading_language_tag(text) : std::string_view();
+  return pieces_->reads_language_tags ? leading_language_tag(text) : std::string_view();
 }
 
 std::vector<std::string> Vocabulary::language_tags() const {

@@ -69,6 +69,9 @@ class Vocabulary {
   static Vocabulary learn(std::span<const std::string_view> sentences, const VocabularyOptions& options,
                           int threads);
 
+  // A copy with these special tokens after all its ids, such as the language tag >>fr<<. It has no prefix.
+  Vocabulary with_tags(std::span<const std::string> tags) const;
+
   // `name` stands for the file in messages. The first takes what bytes() returned.
   Vocabulary(std::string bytes, std::string_view name);
   Vocabulary(ImportedPieces pieces, std::string_view name);
@@ -102,6 +105,8 @@ class Vocabulary {
   // A copy that puts `prefix`, such as T5's task or Marian's language tag, before every source, in place of
   // any earlier prefix. A tag that the vocabulary lacks is an Error that lists those it has.
   Vocabulary with_prefix(std::string_view prefix) const;
+  // A copy with one more token at the end of its prefix.
+  Vocabulary with_prefix_token(int id) const;
   // The ids before every sentence that an encoder reads: BERT's [CLS], then the prefix. There may be none.
   const std::vector<int>& prefix_ids() const { return prefix_ids_; }
   // What an encoder reads: the prefix ids, `ids` and EOS. A language tag that starts `ids` replaces the

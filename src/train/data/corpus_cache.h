@@ -18,8 +18,8 @@ struct TextSummary {
   std::string stamp;  // stamp_of() the files, taken before they were read
   DataHashes hashes;
   std::vector<std::size_t> corpus_sizes;
-  TextPairs valid;
-  TextPairs test;
+  std::vector<TextPairs> valid;  // both by direction
+  std::vector<TextPairs> test;
   std::vector<std::string> notes;  // the log lines from reading them, which a cache hit repeats
 };
 

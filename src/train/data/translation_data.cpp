@@ -1,19 +1,50 @@
 #include "train/data/translation_data.h"
 
+#include <fmt/ranges.h>
+
+#include <cmath>
+
 #include "base/error.h"
 #include "base/log.h"
 #include "train/data/dataset.h"
+#include "train/data/tags.h"
 
 namespace tolk {
+namespace {
 
-CorpusEncoding corpus_encoding(const Recipe& recipe, const Vocabularies& vocabularies, int threads) {
-  return {.source = vocabularies.source.with_prefix(recipe.data.prefix),
-          .target = vocabularies.target,
-          .limits = {recipe.data.max_length, recipe.data.max_length_ratio},
-          .threads = threads};
+// The target gets the tags too if it shares the source's ids, so that it still does.
+Vocabularies with_tags(const Vocabularies& vocabularies, std::span<const std::string> tags) {
+  return {vocabularies.source.with_tags(tags),
+          vocabularies.shared() ? vocabularies.target.with_tags(tags) : vocabularies.target};
 }
 
-TranslationData::TranslationData(const Recipe& recipe, std::size_t least_cached_bytes) : recipe_(recipe) {
+}  // namespace
+
+CorpusEncoding corpus_encoding(const Recipe& recipe, const Vocabularies& vocabularies, int threads) {
+  return {.source = vocabularies.source,
+          .target = vocabularies.target,
+          .limits = {recipe.data.max_length, recipe.data.max_length_ratio},
+          .threads = threads,
+          .corpus_sources = corpus_sources(recipe.data, vocabularies.source)};
+}
+
+Mixture balanced_mixture(const DataRecipe& recipe, std::span<const int> corpus_sizes) {
+  std::vector<double> direction_sizes(recipe.directions.size());
+  for (std::size_t corpus = 0; corpus < corpus_sizes.size(); ++corpus)
+    direction_sizes[recipe.roles[corpus].direction] += corpus_sizes[corpus];
+  const double largest = std::ranges::max(direction_sizes);
+  std::vector<double> weights;
+  for (const CorpusRole& role : recipe.roles) {
+    const double size = std::max(direction_sizes[role.direction], 1.0);
+    // It is rounded, so that a resumed run does not depend on the last bit of pow().
+    const double factor = std::round(100 * std::pow(largest / size, 1 - 1 / recipe.temperature)) / 100;
+    weights.push_back(role.weight * factor);
+  }
+  return weighted(corpus_sizes, weights);
+}
+
+TranslationData::TranslationData(const Recipe& recipe, int threads, std::size_t least_cached_bytes)
+    : recipe_(recipe), threads_(threads) {
   const bool with_test = recipe.training.evaluate_test;
   const std::optional<std::string> stamp = stamp_of(dataset_files(recipe.data, with_test));
   const auto folder = CorpusCache::folder_for(fmt::format("{}{}", data_keys_of(recipe), with_test));
@@ -33,7 +64,7 @@ TranslationData::TranslationData(const Recipe& recipe, std::size_t least_cached_
 
 TextSummary TranslationData::read_text() {
   const log::Transcript transcript;
-  Dataset data = read_dataset(recipe_.data, recipe_.training.evaluate_test);
+  Dataset data = read_dataset(recipe_.data, recipe_.training.evaluate_test, threads_);
   log_duplicates(data.repeats, recipe_.data.repeats);
   TextSummary summary = {.hashes = dataset_hashes(data),
                          .corpus_sizes = data.train.corpus_sizes(),
@@ -50,11 +81,31 @@ const PairSpool& TranslationData::text() {
   return text_.value();
 }
 
-Vocabularies TranslationData::vocabularies(const std::optional<Vocabulary>& source, int threads) {
+Vocabularies TranslationData::vocabularies(const std::optional<Vocabularies>& initial) {
+  const std::filesystem::path& lender = recipe_.vocabulary.from;
+  if (!initial && lender.empty()) {
+    const Vocabularies learned = learned_vocabularies(std::nullopt);
+    return with_tags(learned, missing_tags(recipe_.data, learned.source));
+  }
+  Vocabularies taken = lender.empty() ? *initial : load_vocabularies(find_model_folder(lender));
+  if (initial && !recipe_.initial_model.whole)
+    taken =
+        lender.empty() ? learned_vocabularies(initial->source) : Vocabularies{initial->source, taken.target};
+  if (const std::vector<std::string> tags = missing_tags(recipe_.data, taken.source); !tags.empty()) {
+    throw Error(
+        "the vocabulary of {} lacks the tags {}, which data.train needs. Train without them, or learn a new "
+        "vocabulary.",
+        (initial ? recipe_.initial_model.path : lender).string(), fmt::join(tags, " "));
+  }
+  return taken;
+}
+
+// If a `source` is given, only the target's is learned.
+Vocabularies TranslationData::learned_vocabularies(const std::optional<Vocabulary>& source) {
   const VocabularyRecipe& wanted = recipe_.vocabulary;
   const auto learn = [&]() -> Vocabularies {
-    if (!source) return learn_vocabularies(text(), wanted, threads);
-    return {*source, learn_vocabulary(text(), {&TextPair::target}, wanted.options, threads)};
+    if (!source) return learn_vocabularies(text(), wanted, threads_);
+    return {*source, learn_vocabulary(text(), {&TextPair::target}, wanted.options, threads_)};
   };
   if (!cache_) return learn();
   return cache_->vocabularies(
@@ -63,8 +114,8 @@ Vocabularies TranslationData::vocabularies(const std::optional<Vocabulary>& sour
       learn);
 }
 
-EncodedCorpus TranslationData::take_ids(const Vocabularies& vocabularies, int threads) {
-  const CorpusEncoding encoding = corpus_encoding(recipe_, vocabularies, threads);
+EncodedCorpus TranslationData::take_ids(const Vocabularies& vocabularies) {
+  const CorpusEncoding encoding = corpus_encoding(recipe_, vocabularies, threads_);
   const auto encode = [&](const ByteSink& write) { encode_corpus(text(), encoding, write); };
   EncodedCorpus ids =
       cache_

@@ -18,6 +18,7 @@ bool RecipeChange::forbids_resuming() const {
   constexpr std::array fixed = {"task",
                                 "data.language",
                                 "data.prefix",
+                                "data.temperature",
                                 "data.max_length",
                                 "data.duplicates",
                                 "data.overlap",
@@ -31,7 +32,8 @@ bool RecipeChange::forbids_resuming() const {
                                 "training.bleu_tokenizer",
                                 "training.best_by",
                                 "training.seed"};
-  if (key.starts_with("data.train") && key.ends_with(".weight")) return true;
+  if (key.starts_with("data.train") && (key.ends_with(".weight") || key.ends_with(".tag"))) return true;
+  if (key.starts_with("data.") && key.find(".languages[") != std::string::npos) return true;
   return std::ranges::any_of(fixed, [&](const char* prefix) { return key.starts_with(prefix); });
 }
 

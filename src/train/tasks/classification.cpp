@@ -139,35 +139,36 @@ class ClassificationTask : public Task {
 
   DataHashes hashes() const override { return dataset_hashes(data_); }
 
-  Vocabularies vocabularies(const std::optional<Vocabulary>& source, int threads) override {
+  Vocabularies vocabularies(const std::optional<Vocabularies>& initial, int threads) override {
     const Vocabulary vocabulary =
-        source ? *source
-               : learn_vocabulary(data_.train, {&TextPair::source}, recipe_.vocabulary.options, threads);
+        initial ? initial->source
+                : learn_vocabulary(data_.train, {&TextPair::source}, recipe_.vocabulary.options, threads);
     return {vocabulary, vocabulary};
   }
 
   std::unique_ptr<Objective> take_objective(const Vocabularies& vocabularies, int threads) override {
     return std::make_unique<ClassificationObjective>(recipe_, vocabularies.source,
                                                      std::exchange(data_.train, {}).in_memory(),
-                                                     std::exchange(data_.valid, {}), threads);
+                                                     std::exchange(data_.valid.front(), {}), threads);
   }
 
   std::vector<Score> test(const std::filesystem::path& model, const Architectures& architectures,
                           const std::filesystem::path& out, int threads) const override {
-    if (data_.test.empty()) return {};
+    if (data_.test.front().empty()) return {};
     const StoredEncoder stored =
         load_encoder_model(model, architectures, InferenceOptions{.threads = threads});
     const Labels& classes = stored.config.labels;
-    const Labels truth = side_of(data_.test, &TextPair::target);
+    const Labels truth = side_of(data_.test.front(), &TextPair::target);
     const auto is_new = [&](const std::string& label) { return !std::ranges::binary_search(classes, label); };
     if (const auto count = std::ranges::count_if(truth, is_new); count > 0) {
       log::warn("data.test: {} texts have a label that training lacks, such as \"{}\". They count as wrong",
                 count, *std::ranges::find_if(truth, is_new));
     }
-    const auto inputs = encode_texts(data_.test, stored.vocabulary, recipe_.data.max_length, "data.test");
+    const auto inputs =
+        encode_texts(data_.test.front(), stored.vocabulary, recipe_.data.max_length, "data.test");
     const Labels predicted =
         likeliest_labels(EncoderRunner(*stored.model, threads).class_probabilities(inputs), classes);
-    write_test_files(out, data_.test, "prediction.txt", predicted);
+    write_test_files(out, data_.test.front(), "prediction.txt", predicted);
     return label_scores(predicted, truth);
   }
 

@@ -174,12 +174,12 @@ class PretrainingTask : public Task {
 
   DataHashes hashes() const override { return {documents_hash(train_), documents_hash(valid_)}; }
 
-  Vocabularies vocabularies(const std::optional<Vocabulary>& source, int threads) override {
-    if (source && !source->mask_id()) {
+  Vocabularies vocabularies(const std::optional<Vocabularies>& initial, int threads) override {
+    if (initial && !initial->source.mask_id()) {
       throw Error("the vocabulary of {} has no [MASK], so it cannot be pretrained. Start from a BERT model.",
                   recipe_.initial_model.path.string());
     }
-    if (source) return {*source, *source};
+    if (initial) return {initial->source, initial->source};
     SentenceSample sample;
     for (const Document& document : train_) {
       for (const std::string& sentence : document) sample.add(sentence);

@@ -16,9 +16,10 @@ class Task {
 
   virtual DataHashes hashes() const = 0;
 
-  // Learns the vocabularies. `source` is the initial encoder's, if the run starts from one, and is kept. An
-  // encoder-only model returns its one vocabulary for both sides.
-  virtual Vocabularies vocabularies(const std::optional<Vocabulary>& source, int threads) = 0;
+  // The vocabularies of a new run. `initial` are those of the model that it starts from, if any: the source's
+  // is kept, and that of the target too if the model is taken whole. An encoder-only model returns its one
+  // vocabulary for both sides.
+  virtual Vocabularies vocabularies(const std::optional<Vocabularies>& initial, int threads) = 0;
 
   // Moves the training and validation data into an Objective, whose model has random weights.
   virtual std::unique_ptr<Objective> take_objective(const Vocabularies& vocabularies, int threads) = 0;
@@ -29,7 +30,7 @@ class Task {
 };
 
 // Each reads the recipe's data. The recipe must outlive the task and its objective.
-std::unique_ptr<Task> translation_task(const Recipe& recipe);
+std::unique_ptr<Task> translation_task(const Recipe& recipe, int threads);
 std::unique_ptr<Task> pretraining_task(const Recipe& recipe);
 std::unique_ptr<Task> classification_task(const Recipe& recipe);
 

@@ -6,8 +6,10 @@
 #include "base/log.h"
 #include "data/encoded_pairs.h"
 #include "metrics/metric.h"
+#include "recipe/directions.h"
 #include "text/sentences.h"
 #include "train/data/dataset.h"
+#include "train/data/tags.h"
 #include "train/data/translation_data.h"
 #include "train/initial_weights.h"
 #include "train/tasks/task.h"
@@ -29,8 +31,8 @@ Score score_with(const Metric& metric, std::string key, const Lines& translation
   return {std::move(key), std::string(metric.name()), metric.corpus_score(translations, {&references, 1})};
 }
 
-Score bleu_score(const Recipe& recipe, const Lines& translations, const Lines& references) {
-  const std::string& language = recipe.data.read.languages.target;
+Score bleu_score(const Recipe& recipe, int direction, const Lines& translations, const Lines& references) {
+  const std::string& language = recipe.data.directions[direction].target;
   const BleuTokenizer tokenizer = recipe.training.validation.tokenizer.value_or(
       language.empty() ? usual_bleu_tokenizer_of_text(references) : usual_bleu_tokenizer(language));
   Score score = score_with(*make_bleu(tokenizer), "bleu", translations, references);
@@ -38,6 +40,40 @@ Score bleu_score(const Recipe& recipe, const Lines& translations, const Lines& r
     score.name += " (tok:" + std::string(bleu_tokenizer_names[static_cast<int>(tokenizer)]) + ")";
   }
   return score;
+}
+
+// Calls `score` for each direction that has pairs. Where the recipe has several, each metric's mean over them
+// comes first, under the metric's own key, and then each direction's scores, such as "bleu_en-de".
+std::vector<Score> scores_by_direction(const DataRecipe& recipe, const PairsByDirection& set,
+                                       const std::function<std::vector<Score>(int direction)>& score) {
+  const auto scored = static_cast<double>(set.size() - std::ranges::count_if(set, &TextPairs::empty));
+  if (scored == 0) return {};
+  if (recipe.directions.size() == 1) return score(0);
+  std::vector<Score> means;
+  std::vector<Score> apart;
+  for (int direction = 0; direction < std::ssize(set); ++direction) {
+    if (set[direction].empty()) continue;
+    const std::string name = direction_name(recipe.directions[direction]);
+    const std::vector<Score> scores = score(direction);
+    for (std::size_t metric = 0; metric < scores.size(); ++metric) {
+      const auto& [key, title, value] = scores[metric];
+      if (metric == means.size()) means.push_back({key, "mean " + title.substr(0, title.find(' '))});
+      means[metric].value += value / scored;
+      apart.push_back({fmt::format("{}_{}", key, name), fmt::format("{} {}", name, title), value});
+    }
+  }
+  means.insert(means.end(), apart.begin(), apart.end());
+  return means;
+}
+
+// A translator in the direction of `task`, which scores a model as its recipe says.
+Translator scoring_translator(const Recipe& recipe, const Model& model, ModelConfig config,
+                              const Vocabularies& vocabularies, const LanguageTask& task, int threads) {
+  config.source_language = task.source_language;
+  config.target_language = task.target_language;
+  TranslatorOptions options = translator_options(config, threads);
+  options.protect = recipe.protect;
+  return {model, {vocabularies.source.with_prefix(task.prefix), vocabularies.target}, options};
 }
 
 bool ids_in_range(std::span<const int> ids, const Vocabulary& vocabulary) {
@@ -59,29 +95,31 @@ SplitSentences splitting_for(const EncodedCorpus& corpus, const Vocabulary& voca
   return 5 * paragraphs >= sample ? SplitSentences::never : SplitSentences::always;
 }
 
-ModelConfig config_of(const Recipe& recipe, SplitSentences split_sentences) {
+ModelConfig config_of(const Recipe& recipe, const std::vector<LanguageTask>& tasks,
+                      SplitSentences split_sentences) {
   return {.source_language = recipe.data.read.languages.source,
           .target_language = recipe.data.read.languages.target,
           .longest_source = recipe.data.max_length,
           .model = recipe.model_keys,
           .decoding = recipe.decoding,
-          .prefix = recipe.data.prefix,
-          .split_sentences = split_sentences};
+          .prefix = tasks.front().prefix,
+          .split_sentences = split_sentences,
+          .tasks = tasks.size() > 1 ? tasks : std::vector<LanguageTask>()};
 }
 
 class TranslationTask : public Task {
  public:
-  explicit TranslationTask(const Recipe& recipe) : recipe_(recipe), data_(recipe) {}
+  TranslationTask(const Recipe& recipe, int threads) : recipe_(recipe), data_(recipe, threads) {}
 
   DataHashes hashes() const override { return data_.summary().hashes; }
 
-  Vocabularies vocabularies(const std::optional<Vocabulary>& source, int threads) override {
-    return data_.vocabularies(source, threads);
+  Vocabularies vocabularies(const std::optional<Vocabularies>& initial, int /*threads*/) override {
+    return data_.vocabularies(initial);
   }
 
   std::unique_ptr<Objective> take_objective(const Vocabularies& vocabularies, int threads) override {
     auto objective =
-        std::make_unique<TranslationObjective>(recipe_, vocabularies, data_.take_ids(vocabularies, threads),
+        std::make_unique<TranslationObjective>(recipe_, vocabularies, data_.take_ids(vocabularies),
                                                validation_pairs(vocabularies, threads), threads);
     log_mixture(objective->mixture());
     return objective;
@@ -89,30 +127,41 @@ class TranslationTask : public Task {
 
   std::vector<Score> test(const std::filesystem::path& model, const Architectures& architectures,
                           const std::filesystem::path& out, int threads) const override {
-    const TextPairs& pairs = data_.summary().test;
-    if (pairs.empty()) return {};
+    const PairsByDirection& set = data_.summary().test;
+    if (std::ranges::all_of(set, &TextPairs::empty)) return {};
     const StoredModel stored = load_model(model, architectures, InferenceOptions{.threads = threads});
-    TranslatorOptions options = translator_options(stored.config, threads);
-    options.protect = recipe_.protect;
-    const Lines translations = best_translations({*stored.model, stored.vocabularies, options}, pairs);
-    write_test_files(out, pairs, "translation.txt", translations);
-    const Lines references = side_of(pairs, &TextPair::target);
-    return {bleu_score(recipe_, translations, references),
-            score_with(*make_chrf(), "chrf", translations, references)};
+    const std::vector<LanguageTask> tasks = language_tasks(recipe_.data, stored.vocabularies.source);
+    return scores_by_direction(recipe_.data, set, [&](int direction) -> std::vector<Score> {
+      const TextPairs& pairs = set[direction];
+      const Lines translations =
+          best_translations(scoring_translator(recipe_, *stored.model, stored.config, stored.vocabularies,
+                                               tasks[direction], threads),
+                            pairs);
+      write_test_files(test_folder(out, recipe_.data, direction), pairs, "translation.txt", translations);
+      const Lines references = side_of(pairs, &TextPair::target);
+      return {bleu_score(recipe_, direction, translations, references),
+              score_with(*make_chrf(), "chrf", translations, references)};
+    });
   }
 
  private:
   // Applies the length limits to held-out pairs. The limits count pieces, so this must wait for the
   // vocabulary.
-  TextPairs validation_pairs(const Vocabularies& vocabularies, int threads) const {
-    TextPairs pairs = data_.summary().valid;
-    if (!recipe_.data.valid.corpora.empty() || !recipe_.cleans_hold_out) return pairs;
-    if (const std::size_t dropped =
-            drop_beyond_limits(pairs, corpus_encoding(recipe_, vocabularies, threads))) {
-      log::info("data.valid: kept {} held-out pairs, and dropped {} past data.max_length or max_length_ratio",
-                pairs.size(), dropped);
+  PairsByDirection validation_pairs(const Vocabularies& vocabularies, int threads) const {
+    PairsByDirection set = data_.summary().valid;
+    if (!recipe_.data.valid.corpora.empty() || !recipe_.cleans_hold_out) return set;
+    const std::vector<LanguageTask> tasks = language_tasks(recipe_.data, vocabularies.source);
+    CorpusEncoding encoding = corpus_encoding(recipe_, vocabularies, threads);
+    std::size_t dropped = 0;
+    for (std::size_t direction = 0; direction < set.size(); ++direction) {
+      encoding.source = vocabularies.source.with_prefix(tasks[direction].prefix);
+      dropped += drop_beyond_limits(set[direction], encoding);
     }
-    return pairs;
+    if (dropped > 0) {
+      log::info("data.valid: kept {} held-out pairs, and dropped {} past data.max_length or max_length_ratio",
+                all_pairs(set).size(), dropped);
+    }
+    return set;
   }
 
   const Recipe& recipe_;
@@ -121,30 +170,44 @@ class TranslationTask : public Task {
 
 }  // namespace
 
-std::unique_ptr<Task> translation_task(const Recipe& recipe) {
-  return std::make_unique<TranslationTask>(recipe);
+std::unique_ptr<Task> translation_task(const Recipe& recipe, int threads) {
+  return std::make_unique<TranslationTask>(recipe, threads);
 }
 
 TranslationObjective::TranslationObjective(const Recipe& recipe, Vocabularies vocabularies,
-                                           EncodedCorpus train, TextPairs valid, int threads)
+                                           EncodedCorpus train, PairsByDirection valid, int threads)
     : recipe_(recipe),
       threads_(threads),
-      vocabularies_{vocabularies.source.with_prefix(recipe.data.prefix), std::move(vocabularies.target)},
+      vocabularies_(std::move(vocabularies)),
       train_(std::move(train)),
-      config_(config_of(recipe, recipe.split_sentences ? *recipe.split_sentences
-                                                       : splitting_for(train_, vocabularies_.source,
-                                                                       recipe.data.read.languages.source))),
+      tasks_(language_tasks(recipe.data, vocabularies_.source)),
+      config_(config_of(recipe, tasks_,
+                        recipe.split_sentences ? *recipe.split_sentences
+                                               : splitting_for(train_, vocabularies_.source,
+                                                               recipe.data.read.languages.source))),
       valid_(std::move(valid)),
-      valid_tokens_(
-          encode_pairs(valid_, vocabularies_.source, vocabularies_.target, threads).target.sentences.rows()),
+      valid_tokens_(encode_pairs(all_pairs(valid_), vocabularies_.source, vocabularies_.target, threads)
+                        .target.sentences.rows()),
       model_(recipe.model, vocabularies_.source.size(), vocabularies_.target.size()) {
   if (recipe.training.both_directions > 0 &&
-      (vocabularies_.source != vocabularies_.target || !vocabularies_.source.prefix_ids().empty())) {
+      (vocabularies_.source != vocabularies_.target ||
+       !vocabularies_.source.with_prefix(config_.prefix).prefix_ids().empty())) {
     throw Error(
-        "training.both_directions needs one vocabulary for both languages, and no data.prefix. Set it to 0, "
+        "training.both_directions needs one vocabulary for both languages, one target language, and no "
+        "data.prefix. Set it to 0, "
         "or set vocabulary.shared to true and leave the prefix out.");
   }
   prepare_parameters(model_.parameters(), recipe);
+}
+
+Mixture TranslationObjective::mixture() const {
+  return balanced_mixture(recipe_.data, train_.corpus_sizes());
+}
+
+int TranslationObjective::corpus_of(int example) const {
+  int corpus = 0;
+  while (example >= train_.corpus_sizes()[corpus]) example -= train_.corpus_sizes()[corpus++];
+  return corpus;
 }
 
 int TranslationObjective::cost(int example) const {
@@ -162,30 +225,37 @@ void TranslationObjective::add_example(Context& ctx, int example, PairBatch& bat
   if (!ids_in_range(source, vocabularies_.source) || !ids_in_range(target, vocabularies_.target))
     throw Error(
         "the cached ids of data.train are damaged. Delete their folder, which the log names, and resume.");
-  if (both_directions_ && ctx.random().below(2, 0) == 1) std::swap(source, target);
+  // A tagged pair stays as it is, or the model would learn to write the tag.
+  if (both_directions_ && ctx.random().below(2, 0) == 1 && !recipe_.data.roles[corpus_of(example)].tagged)
+    std::swap(source, target);
   batch.add(source, target, vocabularies_.target.bos_id());
 }
 
 double TranslationObjective::validation_loss() const {
   double nats = 0;
-  for (const double log_probability : validation_translator().score(valid_)) nats -= log_probability;
+  for (std::size_t direction = 0; direction < valid_.size(); ++direction) {
+    for (const double log_probability : validation_translator(tasks_[direction]).score(valid_[direction]))
+      nats -= log_probability;
+  }
   return nats / valid_tokens_;
 }
 
 std::vector<Score> TranslationObjective::validation_scores() const {
-  return {bleu_score(recipe_, best_translations(validation_translator(), valid_),
-                     side_of(valid_, &TextPair::target))};
+  return scores_by_direction(recipe_.data, valid_, [&](int direction) -> std::vector<Score> {
+    const TextPairs& pairs = valid_[direction];
+    return {bleu_score(recipe_, direction, best_translations(validation_translator(tasks_[direction]), pairs),
+                       side_of(pairs, &TextPair::target))};
+  });
 }
 
 void TranslationObjective::save(const std::filesystem::path& folder) {
   save_model(folder, config_, vocabularies_, held_weights(parameters()));
 }
 
-Translator TranslationObjective::validation_translator() const {
-  TranslatorOptions options = translator_options(config_, threads_);
-  options.decoding.beam = recipe_.training.validation.beam;
-  options.protect = recipe_.protect;
-  return {model_, vocabularies_, options};
+Translator TranslationObjective::validation_translator(const LanguageTask& task) const {
+  ModelConfig config = config_;
+  config.decoding.beam = recipe_.training.validation.beam;
+  return scoring_translator(recipe_, model_, config, vocabularies_, task, threads_);
 }
 
 void TranslationObjective::save_settings(const std::filesystem::path& folder,

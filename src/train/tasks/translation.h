@@ -3,6 +3,7 @@
 #include "data/encoded_corpus.h"
 #include "recipe/recipe.h"
 #include "store/model_folder.h"
+#include "train/data/dataset.h"
 #include "train/objective.h"
 #include "translate/translator.h"
 
@@ -12,17 +13,17 @@ namespace tolk {
 class TranslationObjective : public Objective {
  public:
   // The model starts with random weights.
-  TranslationObjective(const Recipe& recipe, Vocabularies vocabularies, EncodedCorpus train, TextPairs valid,
-                       int threads);
+  TranslationObjective(const Recipe& recipe, Vocabularies vocabularies, EncodedCorpus train,
+                       PairsByDirection valid, int threads);
 
   Parameters& parameters() override { return model_.parameters(); }
   const Sentences& targets() const override { return train_.targets(); }
-  Mixture mixture() const override { return weighted(train_.corpus_sizes(), recipe_.data.weights); }
+  Mixture mixture() const override;
   int cost(int example) const override;
   void set_progress(double spent) override { both_directions_ = spent < recipe_.training.both_directions; }
   Loss loss(Context& ctx, std::span<const int> examples, float scale) const override;
 
-  bool can_validate() const override { return !valid_.empty(); }
+  bool can_validate() const override { return valid_tokens_ > 0; }
   double validation_loss() const override;
   std::vector<Score> validation_scores() const override;
 
@@ -31,14 +32,16 @@ class TranslationObjective : public Objective {
 
  private:
   void add_example(Context& ctx, int example, PairBatch& batch) const;
-  Translator validation_translator() const;
+  Translator validation_translator(const LanguageTask& task) const;
+  int corpus_of(int example) const;
 
   const Recipe& recipe_;
   int threads_;
   Vocabularies vocabularies_;
   EncodedCorpus train_;
+  std::vector<LanguageTask> tasks_;  // one for each direction
   ModelConfig config_;
-  TextPairs valid_;
+  PairsByDirection valid_;
   int valid_tokens_;
   Model model_;
   bool both_directions_ = false;
