@@ -28,7 +28,7 @@ struct AttentionShape {
 int attention_weight_cols(int keys);
 
 // out = softmax(scale · q kᵀ + bias) v, for each head. Row (query · heads + head) of `weights` receives the
-// softmax. If `weights` has only `heads` rows, each query overwrites them.
+// softmax. If that is not wanted, `weights` has its columns but no rows.
 void attention(Arena& arena, AttentionArrays values, AttentionShape shape, Matrix weights);
 void attention_backward(Arena& arena, AttentionArrays values, AttentionShape shape, Matrix weights,
                         AttentionArrays gradients);

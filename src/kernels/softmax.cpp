@@ -17,9 +17,10 @@ namespace tolk::kernel::HWY_NAMESPACE {
 struct RowSummary {
   float max;
   float sum;  // it also reveals a NaN, which Max may drop
+  Vector lane_maxima;
 };
 
-RowSummary summarise(std::span<const float> row) {
+HWY_INLINE RowSummary summarise(std::span<const float> row) {
   // Two independent chains hide the latency of each.
   Vector max = all(lowest);
   Vector sum = all(0);
@@ -36,10 +37,11 @@ RowSummary summarise(std::span<const float> row) {
     max = hn::Max(max, at.pad(at.load(x), lowest));
     sum = sum + at.load(x);
   });
-  return {max_of(hn::Max(max, other_max)), sum_of(sum + other_sum)};
+  max = hn::Max(max, other_max);
+  return {max_of(max), sum_of(sum + other_sum), max};
 }
 
-float normaliser_of(std::span<const float> row, RowSummary logits) {
+HWY_INLINE float normaliser_of(std::span<const float> row, const RowSummary& logits) {
   if (std::isnan(logits.sum)) return logits.sum;
   Vector total = all(0);
   for_vectors(row.size(), [&](auto at) HWY_ATTR {
@@ -50,24 +52,44 @@ float normaliser_of(std::span<const float> row, RowSummary logits) {
 
 float log_sum_exp(std::span<const float> row) { return normaliser_of(row, summarise(row)); }
 
-// Most vectors hold nothing better than the worst value in `best`, and are skipped after one comparison.
-void keep_best(std::span<const float> row, int first_index, std::span<Scored> best) {
-  for_vectors(row.size(), [&](auto at) HWY_ATTR {
-    const Vector values = at.pad(at.load(row.data()), -std::numeric_limits<float>::infinity());
-    const auto better = values > all(best.back().value);
-    if (HWY_LIKELY(hn::AllFalse(floats, better))) return;
-    std::uint64_t bits = 0;
-    for (hn::StoreMaskBits(floats, better, reinterpret_cast<std::uint8_t*>(&bits)); bits != 0;
-         bits &= bits - 1) {
-      const std::size_t index = at.first + std::countr_zero(bits);
+// A value that at least `count` of the row reach, since so many of its lanes' maxima do. Without it, a list
+// that is still empty would take in one value after another, only to drop them again.
+HWY_INLINE float lower_bound_of_best(Vector lane_maxima, std::size_t count) {
+  constexpr float none = -std::numeric_limits<float>::infinity();
+  if (count > lanes) return none;
+  for (; count > 1; --count)
+    lane_maxima =
+        hn::IfThenElse(lane_maxima == hn::MaxOfLanes(floats, lane_maxima), all(lowest), lane_maxima);
+  const float bound = max_of(lane_maxima);
+  return bound > lowest ? bound : none;
+}
+
+// The candidates among 64 values are marked without a branch, since few are, and at places that no predictor
+// can guess.
+void keep_best(std::span<const float> row, int first_index, std::span<Scored> best, float lower_bound) {
+  constexpr std::size_t group = 64;
+  for (std::size_t first = 0; first < row.size(); first += group) {
+    const Vector least = all(std::max(lower_bound, best.back().value));
+    std::uint64_t marks = 0;
+    for_vectors(std::min(group, row.size() - first), [&](auto at) HWY_ATTR {
+      std::uint64_t bits = 0;
+      hn::StoreMaskBits(floats,
+                        at.pad(at.load(&row[first]), std::numeric_limits<float>::quiet_NaN()) >= least,
+                        reinterpret_cast<std::uint8_t*>(&bits));
+      marks |= bits << at.first;
+    });
+    for (; marks != 0; marks &= marks - 1) {
+      const std::size_t index = first + std::countr_zero(marks);
       keep_if_among(best, {row[index], first_index + static_cast<int>(index)});
     }
-  });
+  }
 }
 
 float scan_logits(std::span<const float> chunk, int first_index, std::span<Scored> best) {
   const RowSummary logits = summarise(chunk);
-  if (logits.max > best.back().value) keep_best(chunk, first_index, best);
+  if (const float worst = best.back().value; logits.max > worst)
+    keep_best(chunk, first_index, best,
+              std::isinf(worst) ? lower_bound_of_best(logits.lane_maxima, best.size()) : worst);
   return normaliser_of(chunk, logits);
 }
 
@@ -110,7 +132,7 @@ HWY_EXPORT(keep_best);
 
 void top_k(std::span<const float> row, std::span<Scored> best) {
   std::ranges::fill(best, Scored{-std::numeric_limits<float>::infinity()});
-  HWY_DYNAMIC_DISPATCH(keep_best)(row, 0, best);
+  HWY_DYNAMIC_DISPATCH(keep_best)(row, 0, best, best.back().value);
 }
 
 }  // namespace tolk::kernel

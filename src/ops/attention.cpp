@@ -134,8 +134,8 @@ Tensor attention(Context& ctx, Tensor q, Tensor k, Tensor v, Visible visible, co
   kernel::AttentionShape shape{visible, options.heads, options.scale, group_of(q, k)};
 
   const bool keep = ctx.training() || ctx.attention_record != nullptr || ctx.trace != nullptr;
-  const Matrix weights = ctx.scratch((keep ? out.rows : 1) * options.heads,
-                                     kernel::attention_weight_cols(most_visible(visible)));
+  const Matrix weights =
+      ctx.scratch(keep ? out.rows * options.heads : 0, kernel::attention_weight_cols(most_visible(visible)));
   if (ctx.training() && dropout_rate > 0) {
     shape.kept = ctx.scratch(weights.rows, weights.cols);
     kernel::fill(shape.kept, 1);

@@ -46,7 +46,8 @@ TranslatorOptions options_for(const StoredModel& stored, const TranslationSettin
   decoding.length_penalty = settings.length_penalty.value_or(decoding.length_penalty);
   decoding.max_length = settings.max_length.value_or(decoding.max_length);
   options.n_best = settings.n_best;
-  options.batch_tokens = settings.batch_tokens.value_or(options.batch_tokens);
+  // Each step of a search reads all of the decoder's weights, which takes about 100 hypotheses to pay for.
+  options.batch_tokens = settings.batch_tokens.value_or(options.batch_tokens * std::max(1, 4 / decoding.beam));
   if (settings.split_sentences || kind == InputKind::document) {
     options.split_sentences =
         settings.split_sentences.value_or(true) ? SplitSentences::always : SplitSentences::never;

@@ -109,6 +109,50 @@ TEST_P(Int8, AProductEqualsAPlainLoopOverTheRoundedValues) {
   }
 }
 
+TEST_P(Int8, WithVnniAProductEqualsAPlainLoopOverValuesRoundedToTheWholeRange) {
+  if (!kernel::has_vnni()) GTEST_SKIP() << "needs AVX-512 with VNNI";
+  for (const auto& [rows, depth, width] : std::vector<std::array<int, 3>>{{1, 1, 1},
+                                                                          {2, 7, 15},
+                                                                          {3, 64, 64},
+                                                                          {5, 33, 17},
+                                                                          {13, 100, 130},
+                                                                          {7, 2100, 150},
+                                                                          {101, 9000, 70}}) {
+    const Matrix values = noise(width, depth);
+    const Form w = prepared(arena, kernel::vnni_form(values), values);
+    const float* balance = w->arrays.back().values.data;
+    // Whole multiples of a row's scale, and a little more or less, so that there is one right way to round.
+    const Random random(depth);
+    const auto byte = [&](int i, int k) {
+      return k == i % depth ? -127 : random.below(255, i * depth + k) - 127.0F;
+    };
+    const auto scaled = [&](int i, int k, float off) {
+      return (byte(i, k) + off) * (i + 1) / 500 / balance[k];
+    };
+    const Matrix x = matrix(rows, depth, [&](int i, int k) {
+      return scaled(i, k, std::abs(byte(i, k)) == 127 ? 0 : k % 2 * 0.8F - 0.4F);
+    });
+    const Matrix exact = matrix(rows, depth, [&](int i, int k) { return scaled(i, k, 0); });
+    const auto plain = [&, w = rounded(w)](int i, int j) { return dot(exact.row(i), w.row(j)); };
+    const Matrix bias = noise(1, width);
+    const Matrix wider = noise(rows, width + 1);
+    const Matrix y = wider.slice_cols(0, width);
+    const float beyond = wider[0][width];
+
+    w->multiply(arena, y, x, {.bias = bias.data, .relu = true});
+    const auto first = [&](int i, int j) { return std::max(0.0, plain(i, j) + bias[0][j]); };
+    EXPECT_TRUE(equals(y, first, 2e-5 * rows * std::sqrt(depth))) << depth;
+
+    const int from = last_block_start(w);
+    const int top = (rows - 1) / w->grid.rows * w->grid.rows;
+    w->multiply_block(y.slice_cols(from, width - from).slice_rows(top, rows - top), w->input(arena, x), top,
+                      from, {.add = true});
+    const auto second = [&](int i, int j) { return first(i, j) + (j < from || i < top ? 0 : plain(i, j)); };
+    EXPECT_TRUE(equals(y, second, 2e-5 * rows * std::sqrt(depth))) << depth;
+    EXPECT_EQ(wider[0][width], beyond);
+  }
+}
+
 // Rows of ±1 in some places of each half block. Two equal ones make as great a product as there can be.
 TEST_P(Int8, NothingOverflowsAtFullRange) {
   for (int places = 0xFFFF; places > 0; places -= 251) {
@@ -128,8 +172,11 @@ TEST_P(Int8, NaNAndInfinityGiveNaN) {
   const Matrix x = noise(3, 40);
   x[0][1] = std::numeric_limits<float>::quiet_NaN();
   x[1][39] = std::numeric_limits<float>::infinity();
-  const Matrix y = product(x, quantised(noise(2, 40)));
-  EXPECT_TRUE(std::isnan(y[0][0]) && std::isnan(y[1][1]) && std::isfinite(y[2][0]));
+  const Matrix w = noise(2, 40);
+  for (const Form& form : {quantised(w), prepared(arena, make_form(Precision::int8, w), w)}) {
+    const Matrix y = product(x, form);
+    EXPECT_TRUE(std::isnan(y[0][0]) && std::isnan(y[1][1]) && std::isfinite(y[2][0]));
+  }
 }
 
 }  // namespace

@@ -66,6 +66,33 @@ TEST_P(Attention, ScaledDotProductWithABias) {
   EXPECT_TRUE(has_right_gradients(op));
 }
 
+// Queries that see prefixes of one list are computed together, and those with lists of their own one by one.
+TEST_P(Attention, QueriesThatShareTheirKeysGetTheSameBitsAsAlone) {
+  constexpr int queries = 23;
+  std::vector<int> shared(19);
+  std::iota(shared.rbegin(), shared.rend(), 0);
+  shared[2] = shared[1];
+  std::vector<std::span<const int>> together;
+  std::vector<std::vector<int>> copies;
+  for (int query = 0; query < queries; ++query) {
+    together.push_back(std::span(shared).first(1 + query * 7 % 19));
+    copies.emplace_back(together.back().begin(), together.back().end());
+  }
+  const std::vector<std::span<const int>> alone{copies.begin(), copies.end()};
+  const Weight& q = declare(queries, 2 * 19);
+  const Weight& k = declare(19, 19);
+  const Weight& v = declare(19, 35);
+  fill();
+  const auto over = [&](Visible lists) {
+    return [&, lists](Context& ctx) {
+      return attention(ctx, as_input(ctx, q), as_input(ctx, k), as_input(ctx, v), lists,
+                       {.heads = 2, .scale = 0.2F});
+    };
+  };
+  EXPECT_TRUE(equals(over(together)(context), Matrix(over(alone)(context)), 0));
+  EXPECT_TRUE(has_right_gradients(over(together)));
+}
+
 // The first distance of each bucket, by 8 · 16^(k / 8) and 16 · 8^(k / 16) rounded up.
 TEST(DistanceBuckets, WidenLogarithmically) {
   const std::vector both = {0, 1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 23, 32, 46, 64, 91};

@@ -57,7 +57,7 @@ double multiply_fp32() {
   return 2.0 * lanes * chains * steps;
 }
 
-// Highway 1.0 has no names for the instructions of AVX512_BF16 and VNNI.
+// Highway 1.0 has no name for the instruction of AVX512_BF16.
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
 double multiply_bf16() {
   run_chains(floats, [](Vector sum, Vector x) HWY_ATTR {
@@ -71,16 +71,11 @@ double multiply_bf16() { return 0; }
 #endif
 
 double multiply_int8() {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-  if (__builtin_cpu_supports("avx512vnni")) {
-    run_chains(ints, [](Ints sum, Ints x) HWY_ATTR {
-      asm("vpdpbusd %1, %1, %0" : "+v"(sum.raw) : "v"(x.raw));
-      return sum;
-    });
-    return 8.0 * lanes * chains * steps;
+  if (has_vnni()) {
+    run_chains(ints, [](Ints sum, Ints x) HWY_ATTR { return add_quad_products(sum, x, x); });
+  } else {
+    run_chains(ints, [](Ints sum, Ints x) HWY_ATTR { return add_products(sum, x, x); });
   }
-#endif
-  run_chains(ints, [](Ints sum, Ints x) HWY_ATTR { return add_products(sum, x, x); });
   return 8.0 * lanes * chains * steps;
 }
 

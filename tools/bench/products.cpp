@@ -1,5 +1,6 @@
 // One product on one thread: by our kernel, by oneDNN as tolk calls it, and by oneDNN's matmul primitive
-// alone, with weights that it packed once and with dense factors that need no converting.
+// alone, with weights that it packed once and with dense factors that need no converting. In int8, no
+// figure includes quantising the activations.
 #include <benchmark/benchmark.h>
 
 #include <array>
@@ -39,7 +40,12 @@ struct Factors {
     form->allocate(arena);
     form->prepare(w);
     form->multiply(arena, y, x);
-    while (state.KeepRunning()) form->multiply(arena, y, x);
+    if (form->precision() == Precision::int8) {
+      const WeightForm::Input quantised = form->input(arena, x);
+      while (state.KeepRunning()) form->multiply_block(y, quantised, 0, 0, {});
+    } else {
+      while (state.KeepRunning()) form->multiply(arena, y, x);
+    }
   }
 };
 
@@ -47,7 +53,9 @@ template <Precision precision>
 void product_tolk(benchmark::State& state) {
   if (precision == Precision::bf16 && !has_bf16()) return state.SkipWithError("no bf16 units");
   Factors p(state);
-  if (precision == Precision::int8) return p.time(state, std::make_shared<kernel::Int8Form>(p.w));
+  if (precision == Precision::int8)
+    return p.time(state,
+                  kernel::has_vnni() ? kernel::vnni_form(p.w) : std::make_shared<kernel::Int8Form>(p.w));
   p.time(state, (precision == Precision::bf16 ? kernel::bf16_form : kernel::fp32_form)(p.w, Transpose::yes));
 }
 

@@ -3,6 +3,8 @@
 // of the fp32 product, over a summed dimension of half the length.
 #include <bit>
 
+#include "base/jobs.h"
+#include "kernels/prefetch.h"
 #include "kernels/products/onednn/matmul.h"
 #include "kernels/products/weight_form.h"
 
@@ -112,6 +114,7 @@ void multiply_pairs(Matrix y, Matrix x, const WeightForm& w, Epilogue epilogue, 
     const auto strip_of = [&](int row, int rows) HWY_ATTR {
       const Matrix pairs{buffer.data(), rows, depth, stride};
       for (int i = 0; i < rows; ++i) pair_along(pairs[i], x[row + i] + first, values);
+      prefetch(x.slice_rows(row + rows, std::min(rows, x.rows - row - rows)).slice_cols(first, values));
       return PairStrip<false>{pairs};
     };
     const Epilogue part = epilogue_of_block(epilogue, first == 0, first + values == w.depth);
@@ -120,24 +123,42 @@ void multiply_pairs(Matrix y, Matrix x, const WeightForm& w, Epilogue epilogue, 
   }
 }
 
+// x has not been read since the forward pass, and a wide dy does not fit the cache. So the product goes by
+// blocks of their rows, and each strip prefetches a share of what the next block or band will round.
 void add_transposed_pair_products(Arena& arena, Matrix dw, Matrix dy, Matrix x) {
-  constexpr int most_rows = 512;    // so that a strip's cache lines leave room for the panels that pass
+  constexpr int most_rows = 192;
   constexpr int band = 15 * lanes;  // columns of dy at once: whole strips, and an odd number of cache lines
-  for (int first = 0; first < x.rows; first += most_rows) {
+  const int blocks = (x.rows + most_rows - 1) / most_rows;
+  const auto rows_of = [&](Matrix all, int block) {
+    const Share rows(all.rows, 2, block, blocks);
+    return all.slice_rows(rows.first, rows.count);
+  };
+  const auto band_of = [&](int block, int out) {
+    return rows_of(dy, block).slice_cols(out, std::min(band, dy.cols - out));
+  };
+  for (int block = 0; block < blocks; ++block) {
     const Arena::Scope scope(arena);
-    const int rows = std::min(most_rows, x.rows - first);
+    const Matrix pairs = arena.scratch(pairs_for(rows_of(x, block).rows), band);
     float* right =
-        arena.array<float>(static_cast<std::size_t>(pairs_for(rows)) * WeightForm::padded(x.cols)).data();
-    pack_pair_block(right, x.slice_rows(first, rows));
-    const Matrix pairs = arena.scratch(pairs_for(rows), band);
-    const auto strip_of = [&](int col, int cols) { return PairStrip<true>{pairs.slice_cols(col, cols)}; };
+        arena.array<float>(static_cast<std::size_t>(pairs.rows) * WeightForm::padded(x.cols)).data();
+    pack_pair_block(right, rows_of(x, block));
     for (int out = 0; out < dy.cols; out += band) {
-      const Matrix left = dy.slice_rows(first, rows).slice_cols(out, std::min(band, dy.cols - out));
+      const Matrix left = band_of(block, out);
       for (int k = 0; k < pairs.rows; ++k) {
         for (int col = 0; col < left.cols; col += lanes) {
           hn::Store(pair_across(left, k, col), floats, pairs[k] + col);
         }
       }
+      const Matrix next_left = out + band < dy.cols ? band_of(block, out + band) : band_of(block + 1, 0);
+      const Matrix next_right = rows_of(x, block + 1);
+      const auto strip_of = [&](int col, int cols) HWY_ATTR {
+        const auto share = [](Matrix next, int first, int count, int all) {
+          return next.slice_rows(next.rows * first / all, (next.rows * count + all - 1) / all);
+        };
+        prefetch(share(next_left, col, cols, left.cols));
+        prefetch(share(next_right, out + col, cols, dy.cols));
+        return PairStrip<true>{pairs.slice_cols(col, cols)};
+      };
       multiply_depth_block(dw.slice_rows(out, left.cols), strip_of, pairs.rows, right, {.add = true});
     }
   }

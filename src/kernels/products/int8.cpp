@@ -137,6 +137,21 @@ WeightForm::Input Int8Form::input(Arena& arena, Matrix x) const {
   return {x, new (arena.array<Int8Rows>(1).data()) Int8Rows(quantise_rows(arena, x, quantised().balance))};
 }
 
+DenseInt8Rows Int8Form::dense_input(Arena& arena, Matrix x) const {
+  const DenseInt8Rows dense(arena, x.rows, depth);
+  const Int8Rows rounded = quantise_rows(arena, x, quantised().balance);
+  for (int i = 0; i < x.rows; ++i) {
+    const std::span<std::int32_t> quads(dense.from_row(i).quads, dense.stride);
+    std::ranges::fill(quads, 0);
+    for (std::ptrdiff_t block = 0; block < rounded.row_blocks; ++block)
+      std::ranges::copy(rounded.from_row(i).blocks[block].quads, quads.begin() + block * block_quads);
+    dense.starts[i] = 0;
+    for (const std::byte byte : std::as_bytes(quads)) dense.starts[i] -= weight_offset * static_cast<std::int8_t>(byte);
+    dense.scales[i] = rounded.scales[i];
+  }
+  return dense;
+}
+
 void Int8Form::multiply_block(Matrix y, Input x, int first_row, int first_col, Epilogue epilogue) const {
   const Int8Rows rows = static_cast<const Int8Rows*>(x.extra)->from_row(first_row);
   HWY_DYNAMIC_DISPATCH(multiply_int8)(y, rows, quantised(), epilogue, first_col);

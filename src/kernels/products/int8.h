@@ -16,6 +16,10 @@ class Int8Form : public WeightForm {
   Input input(Arena& arena, Matrix x) const override;
   void multiply_block(Matrix y, Input x, int first_row, int first_col, Epilogue epilogue) const override;
 
+  // For other kernels: x, rounded as input() does it. With VNNI its bytes are too large for 16-bit sums.
+  virtual DenseInt8Rows dense_input(Arena& arena, Matrix x) const;
+  virtual bool uses_vnni() const { return false; }
+
   Quantised quantised() const {
     return {reinterpret_cast<std::uint32_t*>(data(0)), data(1), data(2), depth, width};
   }

@@ -135,6 +135,14 @@ void find_balance(float* balance, Matrix w) {
 
 }  // namespace
 
+DenseInt8Rows::DenseInt8Rows(Arena& arena, int rows, int depth)
+    : stride(static_cast<std::ptrdiff_t>((depth + cache_line_bytes - 1) / cache_line_bytes | 1) * cache_line_floats) {
+  const std::size_t room = rows + 3;
+  quads = arena.array<std::int32_t>(room * stride).data();
+  starts = arena.array<std::int32_t>(room).data();
+  scales = arena.array<float>(room).data();
+}
+
 Int8Rows quantise_rows(Arena& arena, Matrix x, const float* balance) {
   const std::size_t row_blocks = blocks_for(x.cols);
   const std::span<Int8Block> blocks = arena.array<Int8Block>(x.rows * row_blocks);

@@ -40,6 +40,27 @@ struct Int8Rows {
   }
 };
 
+// Activations without the blocks' sums, in rows of whole cache lines that end in zeros.
+struct DenseInt8Rows {
+  std::int32_t* quads = nullptr;   // in the order of Int8Block
+  std::int32_t* starts = nullptr;  // −weight_offset · the row's sum: that cancels the offset
+  float* scales = nullptr;
+  std::ptrdiff_t stride = 0;
+
+  DenseInt8Rows() = default;
+  // Not initialised, and with room for three more rows. Rows are an odd number of cache lines apart, so that
+  // they fall into different sets of the cache.
+  DenseInt8Rows(Arena& arena, int rows, int depth);
+
+  DenseInt8Rows from_row(int row) const {
+    DenseInt8Rows rest = *this;
+    rest.quads += row * stride;
+    rest.starts += row;
+    rest.scales += row;
+    return rest;
+  }
+};
+
 // A weight in int8: W[i][k] = scales[i] · byte · balance[k]. The layout is the same on every CPU, and is
 // stored in files. All three arrays are padded with zeros to whole panels and blocks.
 struct Quantised {

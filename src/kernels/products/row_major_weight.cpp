@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "kernels/products/int8.h"
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/products/row_major_weight.cpp"
 #include <hwy/foreach_target.h>
@@ -36,14 +34,16 @@ void multiply_float_rows(Matrix y, Matrix x, Matrix w, std::span<const int> rows
 
 // The dot products of one row of signed bytes with the chosen rows of unsigned ones. Both have `quads` quads.
 void sum_int8_rows(std::int32_t* totals, const std::int32_t* x, const std::int32_t* w, int quads,
-                   std::span<const int> rows) {
+                   std::span<const int> rows, bool vnni) {
   for (std::size_t place = 0; place < rows.size(); ++place) {
     prefetch_row(w, rows, place, 4 * quads);
     const std::int32_t* row = w + std::ptrdiff_t{rows[place]} * quads;
     Ints sum = hn::Zero(ints);
-    for (int quad = 0; quad < quads; quad += lanes)
-      sum = sum +
-            add_halves(add_products(hn::Zero(ints), hn::Load(ints, row + quad), hn::LoadU(ints, x + quad)));
+    for (int quad = 0; quad < quads; quad += lanes) {
+      const Ints weights = hn::Load(ints, row + quad);
+      const Ints inputs = hn::LoadU(ints, x + quad);
+      sum = vnni ? add_quad_products(sum, weights, inputs) : sum + add_halves(add_products(hn::Zero(ints), weights, inputs));
+    }
     totals[place] = hn::GetLane(hn::SumOfLanes(ints, sum));
   }
 }
@@ -67,15 +67,15 @@ HWY_EXPORT(scale_totals);
 
 RowMajorWeight::RowMajorWeight(const Weight& weight) : values_(weight.values) {
   if (!values_.empty()) return;
-  const auto* int8 = dynamic_cast<const Int8Form*>(weight.storage.get());
-  if (int8 == nullptr) {
+  int8_ = dynamic_cast<const Int8Form*>(weight.storage.get());
+  if (int8_ == nullptr) {
     copy_ = Pages(weight.size() * sizeof(float));
     copy_.prefer_huge();
     values_ = Matrix::dense(reinterpret_cast<float*>(copy_.data()), weight.rows(), weight.cols());
     for (int row = 0; row < weight.rows(); ++row) weight.storage->copy_row(values_[row], row);
     return;
   }
-  quantised_ = int8->quantised();
+  quantised_ = int8_->quantised();
   row_bytes_ = (weight.cols() + cache_line_bytes - 1) / cache_line_bytes * cache_line_bytes;
   copy_ = Pages(static_cast<std::size_t>(weight.rows()) * row_bytes_);
   copy_.prefer_huge();
@@ -92,23 +92,15 @@ void RowMajorWeight::multiply(Arena& arena, Matrix y, Matrix x, std::span<const 
                               const float* bias) const {
   if (!values_.empty()) return HWY_DYNAMIC_DISPATCH(multiply_float_rows)(y, x, values_, rows, bias);
   const Arena::Scope scope(arena);
-  const Int8Rows rounded = quantise_rows(arena, x, quantised_.balance);
-  const std::span<std::int32_t> quads = arena.array<std::int32_t>(row_bytes_ / 4);
+  const DenseInt8Rows rounded = int8_->dense_input(arena, x);
   const std::span<std::int32_t> totals = arena.array<std::int32_t>(rows.size());
   const std::span<float> scales = arena.array<float>(rows.size());
   const std::span<float> biases = arena.array<float>(rows.size());
-  std::ranges::fill(quads, 0);
   for (int i = 0; i < x.rows; ++i) {
-    const Int8Block* blocks = rounded.from_row(i).blocks;
-    for (std::ptrdiff_t block = 0; block < rounded.row_blocks; ++block)
-      std::ranges::copy(blocks[block].quads, quads.begin() + block * block_quads);
-    int offset = 0;  // what weight_offset adds to each total
-    for (const std::byte byte : std::as_bytes(quads))
-      offset += weight_offset * static_cast<std::int8_t>(byte);
     HWY_DYNAMIC_DISPATCH(sum_int8_rows)
-    (totals.data(), quads.data(), reinterpret_cast<const std::int32_t*>(copy_.data()), row_bytes_ / 4, rows);
+    (totals.data(), rounded.from_row(i).quads, reinterpret_cast<const std::int32_t*>(copy_.data()), row_bytes_ / 4, rows, int8_->uses_vnni());
     for (std::size_t place = 0; place < rows.size(); ++place) {
-      y[i][place] = static_cast<float>(totals[place] - offset);
+      y[i][place] = static_cast<float>(totals[place] + rounded.starts[i]);
       scales[place] = quantised_.scales[rows[place]] * rounded.scales[i];
       biases[place] = bias ? bias[rows[place]] : 0;
     }

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/products/quantise.h"
+#include "kernels/products/int8.h"
 #include "tensor/weight.h"
 
 namespace tolk::kernel {
@@ -23,6 +23,7 @@ class RowMajorWeight {
 
  private:
   Matrix values_;  // empty in int8
+  const Int8Form* int8_ = nullptr;
   Quantised quantised_;
   int row_bytes_ = 0;  // in int8: whole cache lines
   Pages copy_;

@@ -120,9 +120,7 @@ void multiply_depth_block(Matrix y, const StripOf& strip_of, int depth, const fl
     const int whole = cols / panel_width * panel_width;
     const float* block = panels + static_cast<std::ptrdiff_t>(col) * depth;
     for (int strip = 0, row = 0, rows = 0; strip < strips; ++strip, row += rows) {
-      // Tall tiles are the most efficient, so the last two share their rows evenly.
-      const int left = y.rows - row;
-      rows = left <= tile_rows ? left : std::min(tile_rows, (left + 1) / 2);
+      rows = strip_rows(y.rows - row, tile_rows);
       const Matrix sums = y.slice_rows(row, rows);
       const auto factors = strip_of(row, rows);
       const WeightPrefetcher ahead(block, sizeof(float) * cols * depth, strip, strips);

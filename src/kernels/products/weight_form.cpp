@@ -9,9 +9,9 @@
 namespace tolk {
 namespace {
 
-// The rule depends on the CPU and the shape alone, and not on a timing, so that results repeat. Our float
-// kernels use the same instructions as oneDNN's on x86, and need none of the copies of operands.h, which cost
-// it 6% to 16%. It takes over where it has better ones: VNNI, AMX, or those of another architecture.
+// The rule depends on the CPU and the shape alone, and not on a timing, so that results repeat. Where our
+// kernels use the same instructions as oneDNN's they are faster, since they need none of the copies of
+// operands.h. It takes over where it has better ones: AMX, VNNI without AVX-512, or another architecture's.
 bool goes_to_onednn(Precision precision, int depth, int width) {
   static const std::string wanted = environment("TOLK_PRODUCTS");
   if (wanted == "onednn" || wanted == "tolk") return wanted == "onednn";
@@ -69,7 +69,8 @@ std::shared_ptr<WeightForm> make_form(Precision precision, Matrix shape, Transpo
   const bool transposed = transpose == Transpose::yes;
   if (goes_to_onednn(precision, transposed ? shape.cols : shape.rows, transposed ? shape.rows : shape.cols))
     return kernel::onednn_form(precision, shape, transpose);
-  if (precision == Precision::int8) return std::make_shared<kernel::Int8Form>(shape);
+  if (precision == Precision::int8)
+    return kernel::has_vnni() ? kernel::vnni_form(shape) : std::make_shared<kernel::Int8Form>(shape);
   if (precision == Precision::bf16) return kernel::bf16_form(shape, transpose);
   return kernel::fp32_form(shape, transpose);
 }

@@ -1,6 +1,6 @@
 // Matrix products. A weight takes part in them through a WeightForm: start here. make_form() gives it to
-// oneDNN (onednn/) or to one of our kernels: fp32.cpp, bf16.cpp and int8.cpp. quantise.h says how values are
-// rounded to int8.
+// oneDNN (onednn/) or to one of our kernels: fp32.cpp, bf16.cpp, int8.cpp and vnni.cpp. quantise.h says how
+// values are rounded to int8.
 #pragma once
 
 #include <memory>
@@ -34,9 +34,8 @@ class WeightForm {
     int cols = 32;
   };
 
-  static int padded(int cols) {
-    return (cols + Grid().cols - 1) / Grid().cols * Grid().cols;
-  }  // in our layouts
+  // The columns that our float layouts keep for so many.
+  static int padded(int cols) { return (cols + Grid().cols - 1) / Grid().cols * Grid().cols; }
 
   struct Array {
     const char* suffix;  // follows the weight's name in a file
@@ -111,7 +110,11 @@ namespace kernel {
 // The choices of make_form(), with Int8Form.
 std::shared_ptr<WeightForm> fp32_form(Matrix shape, Transpose transpose);
 std::shared_ptr<WeightForm> bf16_form(Matrix shape, Transpose transpose);
+std::shared_ptr<WeightForm> vnni_form(Matrix shape);
 std::shared_ptr<WeightForm> onednn_form(Precision precision, Matrix shape, Transpose transpose);
+
+// Whether the CPU has AVX-512 with VNNI, which vnni_form() needs.
+bool has_vnni();
 
 // oneDNN's int8 form leaves products of fewer rows to our kernel.
 inline constexpr int least_int8_rows = 32;

@@ -25,6 +25,7 @@ void Pieces::index_table() {
     piece.special = piece.special || piece.name.empty();
     if (piece.special) piece.text.clear();
     blank.push_back(is_blank(piece.is_byte ? drop_invalid_utf8(piece.text) : piece.text));
+    is_byte.push_back(piece.is_byte);
     const bool unwanted =
         piece.banned || piece.name.empty() || piece.text.starts_with('\0') || has_line_break(piece.text);
     if (unwanted && id != eos_id) banned_ids.push_back(id);

@@ -45,6 +45,7 @@ class Pieces {
 
   std::vector<Piece> table;
   std::vector<bool> blank;
+  std::vector<bool> is_byte;  // as in the table, whose large entries a search would wait for
   std::vector<int> banned_ids;
   int bos_id = 0;
   int eos_id = 0;

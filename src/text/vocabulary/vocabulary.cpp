@@ -127,8 +127,7 @@ const std::vector<int>& Vocabulary::banned_ids() const { return pieces_->banned_
 bool Vocabulary::is_blank(int id) const { return pieces_->blank[id]; }
 
 std::optional<unsigned char> Vocabulary::byte(int id) const {
-  const Piece& entry = pieces_->table[id];
-  return entry.is_byte ? std::optional<unsigned char>(entry.text.front()) : std::nullopt;
+  return pieces_->is_byte[id] ? std::optional<unsigned char>(pieces_->table[id].text.front()) : std::nullopt;
 }
 
 }  // namespace tolk

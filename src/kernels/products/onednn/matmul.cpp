@@ -193,12 +193,13 @@ const Layout& layout_of(Precision precision, int depth, int cols) {
 }  // namespace
 
 bool has_avx512() { return has(dnnl_cpu_isa_avx512_core); }
+bool has_avx512_vnni() { return has(dnnl_cpu_isa_avx512_core_vnni); }
 bool has_bf16() { return has(dnnl_cpu_isa_avx512_core_bf16); }
 
 bool has_better_instructions([[maybe_unused]] Precision precision) {
 #if defined(__x86_64__)
-  if (precision == Precision::int8) return has(dnnl_cpu_isa_avx512_core_vnni) || has(dnnl_cpu_isa_avx2_vnni);
-  return precision == Precision::bf16 && has(dnnl_cpu_isa_avx512_core_amx);
+  if (precision == Precision::int8 && has(dnnl_cpu_isa_avx2_vnni) && !has_avx512()) return true;
+  return precision != Precision::fp32 && has(dnnl_cpu_isa_avx512_core_amx);
 #else
   return true;
 #endif

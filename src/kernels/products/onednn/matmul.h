@@ -13,6 +13,7 @@
 namespace tolk::kernel::onednn {
 
 bool has_avx512();
+bool has_avx512_vnni();
 bool has_bf16();  // AVX512_BF16. Without it, bf16 would be slower than fp32
 
 // Whether oneDNN can use instructions for this precision that our kernels do not.
