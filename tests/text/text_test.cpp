@@ -1,8 +1,10 @@
 #include <gtest/gtest.h>
+#include <sentencepiece_processor.h>
 #include <unicode/unistr.h>
 
 #include <algorithm>
 
+#include "base/jobs.h"
 #include "base/random.h"
 #include "support/errors.h"
 #include "text/unicode.h"
@@ -89,6 +91,18 @@ TEST_P(Vocabularies, LoseNoCharacterSeenOrUnseen) {
       ASSERT_EQ(vocabulary.decode(vocabulary.encode(text)), to_nfc(text));
     }
   }
+}
+
+TEST_P(Vocabularies, CutAsSentencePieceDoesWhateverTheyHaveCutBeforeOnAnyThread) {
+  const Vocabulary vocabulary = learn(random_texts(300, 1), 400);
+  sentencepiece::SentencePieceProcessor library;
+  ASSERT_TRUE(library.LoadFromSerializedProto(vocabulary.bytes()).ok());
+  const std::vector<std::string> texts = random_texts(1000, 2);
+  run_jobs(3, 2 * texts.size(), [&](int /*worker*/, std::size_t job) {
+    const std::string text = to_nfc("the " + texts[job % texts.size()] + " dog " + texts[job / 7]);
+    if (text.find("▁") < text.size()) return;  // which the library would take for a space
+    EXPECT_EQ(vocabulary.encode(text), library.EncodeAsIds(text)) << text;
+  });
 }
 
 TEST_P(Vocabularies, LetAnyTextSurviveEncodingAndDecoding) {

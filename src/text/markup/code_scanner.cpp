@@ -19,7 +19,12 @@ namespace {
 bool has_sign_of(const Dialect& dialect, std::string_view text) {
   if (dialect.trigger_bytes.empty())
     return std::ranges::any_of(text, [](char byte) { return (byte & 0x80) != 0; });
-  return std::ranges::any_of(dialect.trigger_bytes, [&](char sign) { return text.find(sign) < text.size(); });
+  if (text.ends_with('.')) text.remove_suffix(1);
+  return std::ranges::any_of(dialect.trigger_bytes,
+                             [&](char sign) { return text.find(sign) < text.size(); }) ||
+         std::ranges::any_of(dialect.trigger_texts, [&](std::string_view sign) {
+           return !sign.empty() && text.find(sign) < text.size();
+         });
 }
 
 // Without the sentence's own punctuation.

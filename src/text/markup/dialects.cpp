@@ -104,10 +104,13 @@ constexpr auto dialect_table = std::to_array<Dialect>({
     // A dot that stands for a folder, as in "git add . first". Tokenised text has such dots at its end too.
     {Role::variable, ".", R"re( (?<=\p{L}\ ) \.{1,2} (?=\ \p{Ll}) (?!.{0,500}\ [.!?]$) )re"},
     // Patterns for dates and times: MMM d, yyyy.
-    {Role::variable, "yYM:", R"re(
+    {Role::variable,
+     ":",
+     R"re(
       (?<![\w%]) (?= [yYMdDEHhms\ ,./:\-]{0,20} (?: yy | YY | MM | :mm ) )
       (?: (?: y{2,4}+ | Y{2,4}+ | M{1,4}+ | [dD]{1,4}+ | E{1,4}+ | [Hh]{1,2}+ | mm | ss ) (?!\w)
-          (?: [\ ,./:\-]{1,2} (?= (?: y+ | Y+ | M+ | [dD]+ | E+ | [Hh]+ | mm | ss ) (?!\w) ) )? ){2,8}+ )re"},
+          (?: [\ ,./:\-]{1,2} (?= (?: y+ | Y+ | M+ | [dD]+ | E+ | [Hh]+ | mm | ss ) (?!\w) ) )? ){2,8}+ )re",
+     {"yy", "YY", "MM"}},
     // Command-line options.
     {Role::code, "-", R"re(
       (?<![^\s\(\["'“‘>/|,`]) (?: -- [A-Za-z] [\w\-]*+ (?: = [\w\-]++ )? | - [a-z] (?![\w'’]) | (?<=.) - [A-Z] (?![\w'’]) ) )re"},
@@ -118,8 +121,10 @@ constexpr auto dialect_table = std::to_array<Dialect>({
     // Escapes that a string still holds.
     {Role::boundary, "\\", R"re( (?:\\r)? \\ (?: N | (?<!\w\\) n | n(?!\p{Ll}) ) )re"},
     {Role::escape, "\\", R"re( (?<!\\) \\ (?=['"]) )re"},
-    {Role::layout, " \t\n\r\v\f",
-     R"re( \ {0,2}+ [\t\n\r\x{B}\f] [\ \t\n\r\x{B}\f]*+ | \ {3} [\ \t\n\r\x{B}\f]*+ )re"},
+    {Role::layout,
+     "\t\n\r\v\f",
+     R"re( \ {0,2}+ [\t\n\r\x{B}\f] [\ \t\n\r\x{B}\f]*+ | \ {3} [\ \t\n\r\x{B}\f]*+ )re",
+     {"   "}},
     {Role::boundary, "", R"re( [\x{85}\u2028\u2029] )re"},
 
     {Role::standalone, "", R"re(

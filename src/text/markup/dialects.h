@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <string_view>
 #include "text/markup/span.h"
@@ -36,9 +37,11 @@ enum class DialectRole {
 struct Dialect {
   DialectRole role;
   // The pattern is tried only on a text with one of these bytes, or, if this is empty, on one that is not
-  // ASCII.
+  // ASCII. A full stop at the text's very end does not count.
   std::string_view trigger_bytes;
   std::string_view pattern;  // for ICU, in which white space is ignored
+  // Further triggers, for a pattern whose single bytes would be found in nearly every sentence.
+  std::array<std::string_view, 3> trigger_texts;
 };
 
 // The leftmost match wins, and of those that start together the first in this table.

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "text/unicode.h"
 #include "text/vocabulary/pieces.h"
+#include "text/vocabulary/word_cache.h"
 
 // The two kinds of vocabulary that use SentencePiece: tolk's own, and imported ones with a table of ids.
 namespace tolk {
@@ -76,6 +77,16 @@ void restore_space_symbols(std::vector<int>& ids, std::string_view last_bytes, c
   }
 }
 
+// Whether a word gets the same pieces in any sentence. With BPE it does, unless a piece spans two words. A
+// unigram model breaks ties by the rounding of the whole sentence's score. Only those have n-best lists.
+bool cuts_words_alone(const Processor& processor) {
+  for (int id = 0; id < processor.GetPieceSize(); ++id) {
+    if (processor.IdToPiece(id).find(space_symbol, 1) != std::string::npos) return false;
+  }
+  std::vector<std::vector<int>> lists;
+  return !processor.NBestEncode("a", 2, &lists).ok();
+}
+
 class OwnPieces : public Pieces {
  public:
   OwnPieces(std::string bytes, std::string_view name) : bytes_(std::move(bytes)) {
@@ -96,13 +107,15 @@ class OwnPieces : public Pieces {
       make_byte_piece(table[byte_ids_[value]], value);
     }
     index_table();
+    if (cuts_words_alone(processor_)) words_.emplace();
   }
 
   std::vector<int> encode(std::string_view text) const override {
     const std::string_view tag = reads_language_tags ? leading_language_tag(text) : "";
     std::string composed = to_nfc(tag.empty() ? text : trim(text.substr(tag.size())));
     const std::string hidden = hide_space_symbols(composed);
-    auto ids = run_processor<std::vector<int>>(processor_, composed);
+    const auto cut = [&](std::string_view some) { return run_processor<std::vector<int>>(processor_, some); };
+    std::vector<int> ids = words_ ? words_->encode(composed, cut) : cut(composed);
     restore_space_symbols(ids, hidden, byte_ids_);
     if (!tag.empty()) ids.insert(ids.begin(), find(tag).value_or(unknown_id));
     return ids;
@@ -119,6 +132,7 @@ class OwnPieces : public Pieces {
   std::string bytes_;
   Processor processor_;
   ByteIds byte_ids_{};
+  std::optional<WordCache> words_;
 };
 
 class MappedPieces : public Pieces {
