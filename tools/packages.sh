@@ -5,8 +5,8 @@
 # Debian 13's SentencePiece does not install libprotobuf-dev, which its pkg-config file asks for.
 build_packages=(ca-certificates g++ cmake ninja-build pkg-config libboost-iostreams-dev
   libboost-program-options-dev libcurl4-openssl-dev libdnnl-dev libexpat1-dev libfmt-dev libgettextpo-dev
-  libgumbo-dev libhwy-dev libicu-dev libopenmpi-dev libprotobuf-dev libsentencepiece-dev libssl-dev
-  libxxhash-dev libyaml-cpp-dev libzip-dev libzstd-dev nlohmann-json3-dev)
+  libgumbo-dev libhwy-dev libicu-dev libmd4c-dev libopenmpi-dev libprotobuf-dev libsentencepiece-dev
+  libssl-dev libxxhash-dev libyaml-cpp-dev libzip-dev libzstd-dev nlohmann-json3-dev)
 test_packages=(ccache libgtest-dev libgmock-dev librapidcheck-dev gettext libxml2-utils openmpi-bin)
 
 run_apt() {

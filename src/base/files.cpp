@@ -288,6 +288,9 @@ void StagedFile::commit() {
   settled_ = true;
   file_.close();
   sync_folder(path_.parent_path());
+  // What was read there is gone, so a process that goes on may write this path again.
+  const std::scoped_lock lock(paths_read_mutex);
+  paths_read.erase(path_);
 }
 
 void write_file_atomically(const fs::path& path, std::string_view bytes) {

@@ -15,8 +15,8 @@ namespace tolk {
 namespace {
 
 // In the order of FileFormat.
-constexpr auto file_format_names =
-    std::to_array<std::string_view>({"text", "tsv", "csv", "jsonl", "tmx", "xliff", "po", "srt", "vtt"});
+constexpr auto file_format_names = std::to_array<std::string_view>(
+    {"text", "tsv", "csv", "jsonl", "tmx", "xliff", "po", "srt", "vtt", "html", "markdown", "json"});
 
 struct KnownFormat {
   std::string_view extensions;  // with spaces between them
@@ -39,18 +39,21 @@ const std::vector<KnownFormat> known_formats = {
     {".jsonl .ndjson", "JSON Lines", "Take one key's text with `jq -r .KEY`", FileFormat::jsonl},
     {".json", "JSON",
      "Convert it to PO with Translate Toolkit's json2po, or to XLIFF with Okapi's `tikal -x`",
-     FileFormat::jsonl},
+     FileFormat::json},
     {".tmx", "a translation memory", print_pairs, FileFormat::tmx},
     {".xlf .xliff", "XLIFF", print_pairs, FileFormat::xliff},
     {".po .pot", "gettext's PO", print_pairs, FileFormat::po},
     {".srt", "subtitles", "Convert it to PO with Translate Toolkit's sub2po", FileFormat::srt},
     {".vtt", "subtitles", "Convert it to XLIFF with Okapi's `tikal -x`", FileFormat::vtt},
-
-    {".ass .ssa .sub .sbv", "subtitles", "Convert it to SRT with `ffmpeg -i FILE out.srt`"},
+    {".html .htm .xhtml", "HTML", "Convert it to PO with Translate Toolkit's html2po", FileFormat::html},
+    {".md .markdown", "Markdown", "Convert it to PO with Translate Toolkit's md2po", FileFormat::markdown},
     {.extensions = ".arb",
      .name = "Flutter's messages",
      .remedy = "Convert it to PO with Translate Toolkit's arb2po",
+     .format = FileFormat::json,
      .signatures = {"{"}},
+
+    {".ass .ssa .sub .sbv", "subtitles", "Convert it to SRT with `ffmpeg -i FILE out.srt`"},
     {.extensions = ".ts",
      .name = "Qt's messages, or TypeScript",
      .remedy = "Convert Qt's to PO with Translate Toolkit's ts2po",
@@ -67,8 +70,7 @@ const std::vector<KnownFormat> known_formats = {
     {".ftl", "Fluent's messages", "Convert it to PO with Translate Toolkit's fluent2po"},
     {".php", "PHP", "Convert it to PO with Translate Toolkit's php2po"},
     {".tbx", "a termbase", "Convert it to PO with Translate Toolkit's tbx2po"},
-    {".md .markdown .mdx", "Markdown", "Convert it to PO with Translate Toolkit's md2po"},
-    {".html .htm .xhtml", "HTML", "Convert it to PO with Translate Toolkit's html2po"},
+    {".mdx", "Markdown with JSX", "Convert it to PO with Translate Toolkit's md2po"},
     {".adoc .asciidoc", "AsciiDoc", "Convert it to PO with Translate Toolkit's asciidoc2po"},
     {".rst", "reStructuredText", "Convert it to PO with `sphinx-build -b gettext`"},
     {".tex .dita .ttml .dfxp", "marked-up text", "Convert it to XLIFF with Okapi's `tikal -x`"},
@@ -106,9 +108,14 @@ const KnownFormat* known_format(std::string extension) {
   return found == known_formats.end() ? nullptr : &*found;
 }
 
+// JSON Lines is often named .json, and only a translation has a use for other JSON.
+std::optional<FileFormat> format_for(const KnownFormat& known, FileUse use) {
+  return known.extensions == ".json" && use != FileUse::translation ? FileFormat::jsonl : known.format;
+}
+
 bool suits(FileFormat format, FileUse use) {
   if (format == FileFormat::text) return true;
-  if (use == FileUse::translation) return format >= FileFormat::xliff;
+  if (use == FileUse::translation) return format >= FileFormat::xliff || format == FileFormat::jsonl;
   if (use == FileUse::table) return format <= FileFormat::jsonl;
   return (use == FileUse::pairs || use == FileUse::scoring) && holds_pairs(format);
 }
@@ -120,7 +127,7 @@ constexpr std::string_view read_as_text =
 
 [[noreturn]] void refuse_format(const std::filesystem::path& path, const KnownFormat& known, FileUse use) {
   const std::string extension = format_extension(path);
-  if (use == FileUse::parallel && known.format && holds_pairs(*known.format)) {
+  if (use == FileUse::parallel && holds_pairs(format_for(known, use).value_or(FileFormat::text))) {
     throw Error("{}: a {} file holds both sides, so give it alone (as `file` in a recipe). {}", path.string(),
                 extension, read_as_text);
   }
@@ -185,7 +192,20 @@ std::optional<FileFormat> format_named(std::string_view name) {
 
 std::optional<FileFormat> format_of_extension(const std::filesystem::path& path) {
   const KnownFormat* known = known_format(format_extension(path));
-  return known != nullptr ? known->format : std::nullopt;
+  return known != nullptr && known->signatures.empty() ? format_for(*known, FileUse::pairs) : std::nullopt;
+}
+
+std::optional<FileFormat> document_format_of_extension(const std::filesystem::path& path) {
+  const KnownFormat* known = known_format(format_extension(path));
+  return known != nullptr && known->format && suits(*known->format, FileUse::translation) ? known->format
+                                                                                          : std::nullopt;
+}
+
+std::string_view remedy_for_translating(const std::filesystem::path& path) {
+  const KnownFormat* known = known_format(format_extension(path));
+  if (known == nullptr || known->name == "an archive") return "";
+  if (known->format == FileFormat::jsonl) return "Name the key to translate with --columns";
+  return document_format_of_extension(path) ? "" : known->remedy;
 }
 
 bool holds_pairs(FileFormat format) { return format >= FileFormat::tsv && format <= FileFormat::po; }
@@ -199,12 +219,14 @@ FileFormat input_format(const std::filesystem::path& path, std::optional<FileFor
   const KnownFormat* known = known_format(format_extension(path));
   if (known == nullptr || known->format == FileFormat::text || !known->signatures.empty()) {
     const std::vector<std::string> lines = first_lines_of(path);
-    if (known != nullptr && !lines.empty() && starts_with_any(trim(lines.front()), known->signatures))
+    if (known != nullptr && !lines.empty() && starts_with_any(trim(lines.front()), known->signatures)) {
+      if (known->format && suits(*known->format, use)) return *known->format;
       refuse_format(path, *known, use);
+    }
     refuse_markup(path.string(), lines);
     return FileFormat::text;
   }
-  if (known->format && suits(*known->format, use)) return *known->format;
+  if (const auto format = format_for(*known, use); format && suits(*format, use)) return *format;
   if (known->format == FileFormat::tsv) {
     const auto has_tab = [](const std::string& line) { return line.find('\t') != std::string::npos; };
     // A table of one column is one text a line.
@@ -228,7 +250,7 @@ void refuse_markup(const std::string& name, std::span<const std::string> first_l
 
 void check_output_format(const std::filesystem::path& path, FileFormat written) {
   const KnownFormat* known = known_format(format_extension(path));
-  if (known == nullptr || known->format == written) return;
+  if (known == nullptr || known->format == written || format_for(*known, FileUse::pairs) == written) return;
   const bool is_lines = written == FileFormat::text || written == FileFormat::jsonl;
   if (is_lines &&
       (known->format == FileFormat::text || known->format == FileFormat::tsv || !known->signatures.empty()))
@@ -237,7 +259,9 @@ void check_output_format(const std::filesystem::path& path, FileFormat written) 
   throw Error(
       "cannot write {}: the output is {}, and tolk converts no formats. Give it a name that ends in {}{}",
       path.string(), name_of_format(written), right->extensions.substr(0, right->extensions.find(' ')),
-      is_lines && known->format == FileFormat::jsonl ? ", or add --format jsonl" : "");
+      written == FileFormat::text && format_for(*known, FileUse::pairs) == FileFormat::jsonl
+          ? ", or add --format jsonl"
+          : "");
 }
 
 }  // namespace tolk

@@ -7,13 +7,13 @@
 #include <string_view>
 #include <vector>
 
-// src/formats reads users' files: io/ as bytes, lines and XML, po/ and xliff/ as units, tables/ and memories/
-// as rows and sentence pairs (start at pairs.h), and documents/ for translating in place.
-// This header tells which format a file has, and whether a command can read it. Every reader asks here first,
-// so that a structured file is never taken for plain lines.
+// src/formats reads users' files: io/ as bytes, lines and XML, po/, xliff/ and pages/ as units, tables/ and
+// memories/ as rows and sentence pairs (start at pairs.h), and documents/ for translating in place. This
+// header tells which format a file has, and whether a command can read it. Every reader asks here first, so
+// that a structured file is never taken for plain lines.
 namespace tolk {
 
-enum class FileFormat { text, tsv, csv, jsonl, tmx, xliff, po, srt, vtt };
+enum class FileFormat { text, tsv, csv, jsonl, tmx, xliff, po, srt, vtt, html, markdown, json };
 
 // What a file is read for.
 enum class FileUse {
@@ -36,6 +36,18 @@ FileFormat input_format(const std::filesystem::path& path, std::optional<FileFor
 
 // The extension's format, if it is one that tolk reads.
 std::optional<FileFormat> format_of_extension(const std::filesystem::path& path);
+
+// The format in which a file of this name is translated, if there is one. It is text only for .txt.
+std::optional<FileFormat> document_format_of_extension(const std::filesystem::path& path);
+
+// What to do with a file of this name, which holds text in a format that is not translated. Empty for any
+// other.
+std::string_view remedy_for_translating(const std::filesystem::path& path);
+
+// Whether a file of this format says which of its translations are approved.
+inline bool has_review_states(FileFormat format) {
+  return format == FileFormat::po || format == FileFormat::xliff;
+}
 
 // Whether a file of this format can hold both sources and targets.
 bool holds_pairs(FileFormat format);

@@ -27,6 +27,10 @@ inline constexpr std::size_t max_xml_parser_mib = 256;
 inline constexpr std::size_t max_file_languages = 1000;
 inline constexpr std::size_t max_plural_forms = 100;
 
+// The size of a page or a JSON file, which is parsed whole, and the memory of the HTML parser.
+inline constexpr std::size_t max_document_mib = 32;
+inline constexpr std::size_t max_html_parser_mib = 1024;
+
 // The size of one message, segment or cue that is to be translated.
 inline constexpr std::size_t max_segment_mib = 1;
 inline constexpr std::size_t max_segment_bytes = max_segment_mib << 20;

@@ -96,6 +96,7 @@ TextPairs read_parallel(const std::filesystem::path& source, const std::filesyst
 void read_pair_file(const std::filesystem::path& path, const ReadOptions& options, const PairSink& sink) {
   std::size_t joined = 0;
   read_pairs_as(input_format(path, options.format, FileUse::pairs), path, options, [&](TextPair pair) {
+    if (options.take_entry) return options.take_entry({{{.text = pair.source}}, {{.text = pair.target}}});
     const bool source_joined = join_lines(pair.source);
     if (join_lines(pair.target) || source_joined) ++joined;
     sink(std::move(pair));

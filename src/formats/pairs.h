@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "formats/tables/table.h"
+#include "text/markup/span.h"
 
 // Reads sentence pairs from users' files in any format. Nothing is cleaned or normalised.
 namespace tolk {
@@ -19,6 +20,15 @@ struct TextPair {
   bool operator==(const TextPair&) const = default;
 };
 using TextPairs = std::vector<TextPair>;
+
+// A pair as a translation memory needs it: with its line breaks and its inline codes. A code has the same
+// name in source and target, and its text is empty if the file does not tell it.
+struct MemoryEntry {
+  Segment source;
+  Segment target;
+  std::string context;  // PO's msgctxt
+  std::optional<std::size_t> plural_form;
+};
 
 // Takes a file's pairs one by one, so that a reader need not hold them.
 using PairSink = std::function<void(TextPair)>;
@@ -61,6 +71,9 @@ struct ReadOptions {
   // If set, is called with each row of a table before its pair is read. It may take cells and leave them
   // empty.
   std::function<void(std::span<std::string> cells)> take_cells;
+  // If set, read_pair_file() gives each pair to this, and none to its sink.
+  std::function<void(const MemoryEntry&)> take_entry;
+  bool is_quiet = false;  // whether the units of PO and XLIFF that give no pair go unmentioned
 };
 
 // Pairs line n of `source` with line n of `target`. Unequal counts are an Error.

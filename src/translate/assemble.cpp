@@ -15,6 +15,11 @@ std::string_view last_text(const Segment& spans) {
   return last == spans.rend() ? "" : std::string_view(last->text);
 }
 
+bool has_line_break_among(const ProtectedSegment& segment, Extent markup) {
+  return std::ranges::count(std::span(segment.markup).subspan(markup.begin, markup.size()),
+                            Span::Kind::line_break, &Markup::kind) > 0;
+}
+
 // The candidates of one rank, from all parts.
 Candidate join_parts(const PreparedSegment& prepared, std::span<const PartJob> jobs, std::size_t rank,
                      const TranslatorOptions& options) {
@@ -27,7 +32,7 @@ Candidate join_parts(const PreparedSegment& prepared, std::span<const PartJob> j
     const Extent own_markup = segment.markup_in(job.part().extent);
     text.end = job.part().extent.begin;
     markup.end = own_markup.begin;
-    if (&job != jobs.data() && is_blank(text.of(segment.text)) &&
+    if (&job != jobs.data() && is_blank(text.of(segment.text)) && !has_line_break_among(segment, markup) &&
         text.of(segment.text).find('\n') == std::string_view::npos) {
       join_sentences(segment, markup, space_after_sentence(last_text(joined.spans), options.languages.target),
                      joined.spans);

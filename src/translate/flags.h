@@ -21,8 +21,9 @@ struct Flag {
     incomplete,
     unknown_text,
     unknown_language,
+    memory,
   };
-  static constexpr int kinds = static_cast<int>(Kind::unknown_language) + 1;
+  static constexpr int kinds = static_cast<int>(Kind::memory) + 1;
 
   Kind kind;
   std::string message;  // a sentence for the user, which starts with a small letter

@@ -81,6 +81,25 @@ TEST_F(TranslatedDocument, HasEachSentenceTranslated) {
                        {"msgstr \"Der Hund schläft. Die Katze wartet.\""}));
 }
 
+TEST_F(TranslatedDocument, MayBeAFolderWithAMemory) {
+  folder_.write("en/a.md", "# The dog sleeps.\n\n- Thanks.\n");
+  folder_.write("en/sub/b.html", "<p title='Thanks.'>The cat waits.</p><pre>Thanks.</pre>");
+  folder_.write("en/c.json", R"({"Thanks.": "The dog sleeps."})");
+  folder_.write("en/d.jsonl", "{\"en\": \"The cat waits.\"}\n");
+  folder_.write("memory.tsv", "source\ttarget\nThanks.\tVielen Dank!\n");
+  const Outcome outcome = run_tolk(
+      {"translate", document_model, "-i", "en", "-o", "de", "--memory", "memory.tsv", "--columns", "en,de"},
+      {.folder = folder_.path()});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(read_bytes(folder_ / "de/a.md"), "# Der Hund schläft.\n\n- Vielen Dank!\n");
+  EXPECT_EQ(read_bytes(folder_ / "de/sub/b.html"),
+            "<p title='Vielen Dank!'>Die Katze wartet.</p><pre>Thanks.</pre>");
+  EXPECT_EQ(read_bytes(folder_ / "de/c.json"), R"({"Thanks.": "Der Hund schläft."})");
+  EXPECT_EQ(read_bytes(folder_ / "de/d.jsonl"),
+            "{\"en\": \"The cat waits.\", \"de\": \"Die Katze wartet.\"}\n");
+  EXPECT_TRUE(mentions(outcome.err, {"2 from a memory"}));
+}
+
 TEST_F(TranslatedDocument, LeavesTheOutputAloneIfItIsRefused) {
   const std::string output = folder_.write("out.xlf", "kept");
   const auto expect_refusal = [&](const std::string& input, const std::string& count, int status,

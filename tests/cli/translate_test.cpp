@@ -407,7 +407,7 @@ TEST(TranslateCommand, ReplacesTheOutputOnlyOnceTheInputIsKnownToBeGood) {
   const TemporaryFolder folder;
   const std::filesystem::path output = folder.write("out.de", "yesterday's work\n");
   expect_failure(translate("", {"-i", folder / "absent", "-o", output}), 1, {"absent"});
-  expect_failure(translate("", {"-i", folder.path(), "-o", output}), 1, {"directory"});
+  expect_failure(translate("", {"-i", folder.path(), "-o", output}), 2, {"is a folder"});
   expect_failure(translate("", {"-i", folder.write("bad", "a\n\xFF\n"), "-o", output}), 1, {"line 2"});
   EXPECT_EQ(read_bytes(output), "yesterday's work\n");
   EXPECT_EQ(translate("", {"-i", folder.write("good", "Thanks.\n"), "-o", output}).status, 0);

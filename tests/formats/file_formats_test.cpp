@@ -15,9 +15,9 @@ FileFormat format_of(const std::string& name, std::string_view bytes, FileUse us
 
 TEST(FileFormats, ThatNoCommandReadsAreRefusedWithTheirConverter) {
   const std::vector<std::pair<std::string, std::string>> converters = {
-      {"a.arb", "arb2po"},         {"a.XML", "android2po"}, {"a.yml", "yaml2po"},
-      {"a.md.gz", "md2po"},        {"a.html", "html2po"},   {"a.strings", "prop2po"},
-      {"a.properties", "prop2po"}, {"a.ass", "ffmpeg"},     {"a.docx", "tikal"},
+      {"a.rst", "sphinx-build"},   {"a.XML", "android2po"},   {"a.yml", "yaml2po"},
+      {"a.mdx.gz", "md2po"},       {"a.adoc", "asciidoc2po"}, {"a.strings", "prop2po"},
+      {"a.properties", "prop2po"}, {"a.ass", "ffmpeg"},       {"a.docx", "tikal"},
       {"a.mo", "msgunfmt"},        {"a.sgm", "sed"}};
   for (const auto& row : converters) {
     const std::string& name = row.first;
@@ -31,7 +31,11 @@ TEST(FileFormats, ThatNoCommandReadsAreRefusedWithTheirConverter) {
 
 TEST(FileFormats, AreReadOnlyByTheCommandsThatTheySuit) {
   EXPECT_EQ(format_of("a.json", "", FileUse::pairs), FileFormat::jsonl);
-  EXPECT_ERROR(format_of("a.json", "", FileUse::translation), "json2po", "--input-format text");
+  EXPECT_EQ(format_of("a.json", "", FileUse::translation), FileFormat::json);
+  EXPECT_EQ(format_of("a.arb", "{}", FileUse::translation), FileFormat::json);
+  EXPECT_ERROR(format_of("a.arb", "{}", FileUse::pairs), "arb2po");
+  EXPECT_EQ(format_of("a.md.gz", "", FileUse::translation), FileFormat::markdown);
+  EXPECT_ERROR(format_of("a.html", "", FileUse::lines), "html2po", "--input-format text");
   EXPECT_EQ(format_of("a.sdlxliff", "", FileUse::translation), FileFormat::xliff);
   EXPECT_ERROR(format_of("a.po", "", FileUse::lines), ".po files");
   EXPECT_ERROR(format_of("a.txt", "", FileUse::scoring, FileFormat::srt), "cannot be read as srt", "tmx");

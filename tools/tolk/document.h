@@ -5,11 +5,14 @@
 
 namespace tolk {
 
-// Whether the input is PO, XLIFF, SRT or VTT. Throws if it has a format that is not translated, or if other
-// options ask for what a document has no room for.
+// Whether the input is a document or a folder. Throws if it has a format that is not translated, or if other
+// options do not suit it.
 bool translates_document(const Arguments& arguments);
 
-// Translates the document of -i into -o.
+// The files of --memory.
+std::vector<std::filesystem::path> named_memories(const Arguments& arguments);
+
+// Translates the document or the folder of -i into -o.
 void translate_document(const Arguments& arguments, Translator& translator, const TranslatorOptions& options);
 
 }  // namespace tolk

@@ -167,7 +167,7 @@ void CueJoiner::send(std::size_t count) {
     markup += cue.before + cue.text;
   }
   const auto write = [format = format_, markup = std::move(markup), source = joined_text(spans)](
-                         std::span<const Segment> translations, std::string_view /*note*/) {
+                         std::span<const Segment> translations, const ReviewNote& /*note*/) {
     return joined_text(translations.front()) == source ? markup : cue_markup(translations.front(), format);
   };
   sink_.translate({.line = cues_.front().line,

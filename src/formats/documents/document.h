@@ -12,17 +12,27 @@
 #include "formats/pairs.h"
 #include "text/markup/span.h"
 
-// This folder reads files that are translated in place: PO, XLIFF and subtitles. Start with DocumentSink
-// below, to which each reader hands a stream of units to translate and of markup to keep.
+// This folder reads files that are translated in place: PO, XLIFF, subtitles, pages and JSON. Start with
+// DocumentSink below, to which each reader hands a stream of units to translate and of markup to keep.
 namespace tolk {
 
-// A message with its plural forms, an XLIFF unit with its segments, or the cues that a sentence runs through.
+// What a reviewer is told of a unit's translation.
+struct ReviewNote {
+  std::string text;       // one line
+  bool is_match = false;  // whether all of it comes from a memory
+};
+
+// A message with its plural forms, an XLIFF unit with its segments, the cues that a sentence runs through, or
+// a paragraph with the descriptions of its images.
 struct DocumentUnit {
   std::size_t line = 0;
   std::vector<SourceSegment> sources;
 
-  // The unit's markup, given a translation for each source, and a line for the reviewer.
-  std::function<std::string(std::span<const Segment> translations, std::string_view note)> write;
+  std::string context;                    // PO's msgctxt, or the key of a message in JSON
+  std::vector<std::size_t> plural_forms;  // of a plural message: which form each source fills
+
+  // The unit's markup, given a translation for each source.
+  std::function<std::string(std::span<const Segment> translations, const ReviewNote& note)> write;
 
   // Set if the format has rules for a translation: whether this one of sources[index] keeps them.
   std::function<bool(std::size_t index, const Segment& translation)> accepts;
@@ -61,6 +71,8 @@ class DocumentSink {
   virtual void unreviewed(std::string_view /*key*/, std::string_view /*translation*/) {}
   // The file names this target language, and is now given another.
   virtual void change_language(std::size_t /*line*/, std::string_view /*named*/) {}
+  // The file names its own language, and goes on doing so.
+  virtual void keeps_language(std::size_t /*line*/, std::string_view /*message*/) {}
 };
 
 struct DocumentOptions {
@@ -69,6 +81,8 @@ struct DocumentOptions {
   std::optional<FileFormat> format;  // in place of the extension's
   bool sets_language = false;        // whether `target_language` replaces one that the file names
   bool redo = false;                 // whether stale entries are translated again
+  Columns
+      columns;  // of JSON Lines: the key to translate, and that of the translation unless it takes its place
 };
 
 void read_document(const std::filesystem::path& path, const DocumentOptions& options, DocumentSink& sink);
@@ -78,6 +92,19 @@ void read_po_document(const std::filesystem::path& path, const DocumentOptions& 
 void read_xliff_document(const std::filesystem::path& path, const DocumentOptions& options,
                          DocumentSink& sink);
 void read_subtitles(const std::filesystem::path& path, const DocumentOptions& options, DocumentSink& sink);
+void read_html_document(const std::filesystem::path& path, const DocumentOptions& options,
+                        DocumentSink& sink);
+void read_markdown_document(const std::filesystem::path& path, const DocumentOptions& options,
+                            DocumentSink& sink);
+void read_json_document(const std::filesystem::path& path, const DocumentOptions& options,
+                        DocumentSink& sink);
+void read_json_lines_document(const std::filesystem::path& path, const DocumentOptions& options,
+                              DocumentSink& sink);
+
+// For the readers: whether the language that a page or a file of messages says it is in, `named`, is to be
+// replaced by the target language. If it stays and is another, the sink is told.
+bool renames_language(std::string_view named, std::size_t line, const DocumentOptions& options,
+                      DocumentSink& sink);
 
 // For the readers: whether the target language `named` in a file is to be replaced by that of the options. If
 // the file keeps a language that the translations will not be in, the sink is warned.

@@ -12,27 +12,6 @@
 namespace tolk {
 namespace {
 
-// What stands between a string's outer quotation marks. As gettext writes it, one of several lines starts on
-// a line of its own, and each LF ends a line.
-std::string po_escaped(std::string_view text, std::string_view line_end) {
-  constexpr std::string_view special = "\"\\\n\t\r\a\b\f\v";
-  constexpr std::string_view letters = "\"\\ntrabfv";
-  const std::string next_line = fmt::format("\"{}\"", line_end);
-  std::string escaped = text.find('\n') < text.size() - 1 ? next_line : "";
-  for (const char& byte : text) {
-    if (const std::size_t index = special.find(byte); index != std::string_view::npos) {
-      escaped += {'\\', letters[index]};
-    } else if (byte != '\0' && byte != '\4') {  // no string may hold these
-      escaped += byte;
-    }
-    if (byte == '\n' && &byte != &text.back()) escaped += next_line;
-  }
-  return escaped;
-}
-
-// A translator's comment, which msgmerge keeps.
-constexpr std::string_view po_note_start = "# tolk: ";
-
 // GNOME and KDE show these messages' translations as the translators' names.
 bool is_credits(const PoMessage& message) {
   constexpr auto ids = std::to_array<std::string_view>(
@@ -202,7 +181,9 @@ class PoEditor {
 
   DocumentUnit unit_of(const PoEntry& entry) const {
     const PoMessage& message = *entry.message;
-    DocumentUnit unit = {.line = entry.line, .width = {.characters = max_length_of(entry)}};
+    DocumentUnit unit = {.line = entry.line,
+                         .context = message.context.value_or(""),
+                         .width = {.characters = max_length_of(entry)}};
     std::vector<std::string> around = {
         comments_and_ids(entry, line_end_)};  // the markup around the translations
     std::vector<bool> strict;
@@ -219,13 +200,14 @@ class PoEditor {
         strict.push_back(!message.plural_id || form != plural_.singular ||
                          plural_.singular_serves_larger_numbers);
         unit.sources.push_back(source_of(message, form, strict.back()));
+        if (message.plural_id) unit.plural_forms.push_back(form);
       }
     }
     around.back() += entry.text.substr(entry.forms_end);
-    unit.write = [around, end = line_end_](std::span<const Segment> translations, std::string_view note) {
+    unit.write = [around, end = line_end_](std::span<const Segment> translations, const ReviewNote& note) {
       // The note follows any blank lines that belong to the entry.
       std::string text = around.front();
-      text.insert(text.find_first_not_of("\r\n"), fmt::format("{}{}{}", po_note_start, note, end));
+      text.insert(text.find_first_not_of("\r\n"), fmt::format("{}{}{}", po_note_start, note.text, end));
       for (std::size_t index = 0; index < translations.size(); ++index)
         text += po_escaped(joined_text(translations[index]), end) + around[index + 1];
       return text;

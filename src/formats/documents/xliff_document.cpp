@@ -47,13 +47,19 @@ std::optional<Skipped> reason_to_skip(const XliffSegment& segment, bool redo) {
   return redo || is_copy ? std::nullopt : std::optional(Skipped::stale);
 }
 
+bool is_unconfirmed_match(const XliffSegment& segment) {
+  const XmlNode& status = segment.status != nullptr ? *segment.status : *segment.target;
+  return segment.state == XliffSegment::State::draft &&
+         (status.attribute("state-qualifier") == "exact-match" || status.attribute("origin") == "tm");
+}
+
 // A file may lack states, or have wrong ones, so a target counts as reviewed unless it says that a machine
-// made it.
+// or a memory made it.
 bool may_be_reviewed(const XliffSegment& segment) {
   if (segment.target == nullptr || !has_content(*segment.target)) return false;
   return segment.state == XliffSegment::State::waiting
              ? xliff_text(*segment.target) != xliff_text(*segment.source)
-             : !is_stale(segment);
+             : !is_stale(segment) && !is_unconfirmed_match(segment);
 }
 
 // What a unit takes over from the groups around it.
@@ -81,17 +87,14 @@ struct Inherited {
   }
 };
 
-std::string marked_for_review(std::string_view target_tag) {
-  return with_attribute(with_attribute(target_tag, "state", "needs-review-translation"), "state-qualifier",
-                        "mt-suggestion");
-}
-
 // Collects the changes to one unit, which are found in another order than they stand in.
 class UnitEditor {
  public:
-  UnitEditor(const XmlNode& unit, std::string_view markup, bool redo, DocumentSink& sink)
+  // `is_match` says whether the translations will come from a memory.
+  UnitEditor(const XmlNode& unit, std::string_view markup, bool redo, bool is_match, DocumentSink& sink)
       : unit_(unit),
         redo_(redo),
+        is_match_(is_match),
         markup_(markup),
         sink_(sink),
         line_end_(markup.find("\r\n") < markup.size() ? "\r\n" : "\n") {}
@@ -144,8 +147,9 @@ class UnitEditor {
                    note_tag("from"), {{.is_note = true}});
   }
 
-  void write(const Inherited& inherited) {
-    if (edits_.empty()) return sink_.keep(markup_);
+  // Nothing if the unit stays as it is.
+  std::optional<DocumentUnit> result(const Inherited& inherited) {
+    if (edits_.empty()) return std::nullopt;
     std::ranges::stable_sort(edits_, {}, &Edit::begin);
     std::map<const XmlNode*, Segment> sources = xliff_spans(unit_, markup_, inherited.preserves_space);
     DocumentUnit unit = {.line = unit_.line, .width = inherited.within(unit_).width};
@@ -162,17 +166,17 @@ class UnitEditor {
     }
     parts.push_back({std::string(markup_.substr(written))});
     unit.write = [parts = std::move(parts), end = line_end_](std::span<const Segment> translations,
-                                                             std::string_view note) {
+                                                             const ReviewNote& note) {
       std::string markup;
       auto translation = translations.begin();
       for (const Part& part : parts) {
         markup += part.markup;
         if (part.source != nullptr) markup += xliff_markup(*translation++, end);
-        if (part.is_note) markup += xml_escaped(note);
+        if (part.is_note) markup += xml_escaped(note.text);
       }
       return markup;
     };
-    sink_.translate(std::move(unit));
+    return unit;
   }
 
  private:
@@ -189,6 +193,11 @@ class UnitEditor {
     std::size_t end;
     Content content;
   };
+
+  std::string marked_for_review(std::string_view target_tag) const {
+    return with_attribute(with_attribute(target_tag, "state", "needs-review-translation"), "state-qualifier",
+                          is_match_ ? "exact-match" : "mt-suggestion");
+  }
 
   bool needs_translation(const XliffSegment& segment) const { return !reason_to_skip(segment, redo_); }
 
@@ -287,8 +296,10 @@ class UnitEditor {
 
   void mark_status(const XliffSegment& segment) {
     if (segment.status == nullptr) return;
-    replace_tag(*segment.status,
-                with_attribute(with_attribute(start_tag(*segment.status), "conf", "Draft"), "origin", "mt"));
+    const std::string draft = with_attribute(start_tag(*segment.status), "conf", "Draft");
+    replace_tag(*segment.status, is_match_
+                                     ? with_attribute(with_attribute(draft, "origin", "tm"), "percent", "100")
+                                     : with_attribute(draft, "origin", "mt"));
   }
 
   std::string new_target_tag(const XmlNode& source) const {
@@ -339,6 +350,7 @@ class UnitEditor {
 
   const XmlNode& unit_;
   bool redo_;
+  bool is_match_;
   std::string_view markup_;
   DocumentSink& sink_;
   std::string_view line_end_;
@@ -384,16 +396,30 @@ class XliffDocumentReader : public XmlHandler {
       sink_.skip(Skipped::locked);
       return sink_.keep(markup);
     }
-    UnitEditor editor(unit, markup, options_.redo, sink_);
+    std::optional<DocumentUnit> by_model = edited(unit, markup, false, sink_);
+    if (!by_model) return sink_.keep(markup);
+    // The states are written into the tags before it is known where the translations come from.
+    DocumentSink counted_already;
+    by_model->write = [model = std::move(by_model->write),
+                       match = edited(unit, markup, true, counted_already)->write](
+                          std::span<const Segment> translations, const ReviewNote& note) {
+      return (note.is_match ? match : model)(translations, note);
+    };
+    sink_.translate(std::move(*by_model));
+  }
+
+ private:
+  std::optional<DocumentUnit> edited(const XmlNode& unit, std::string_view markup, bool is_match,
+                                     DocumentSink& sink) const {
+    UnitEditor editor(unit, markup, options_.redo, is_match, sink);
     if (scope_.is_version_2()) {
       editor.translate_version_2();
     } else {
       editor.translate_version_1();
     }
-    editor.write(inherited_.back());
+    return editor.result(inherited_.back());
   }
 
- private:
   const DocumentOptions& options_;
   DocumentSink& sink_;
   XliffScope scope_;

@@ -12,6 +12,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <utility>
 
 #include "base/error.h"
 
@@ -80,7 +81,10 @@ std::string lower_case_extension(const std::filesystem::path& path) {
 std::mutex spools_mutex;
 std::map<std::filesystem::path, std::string_view> spools;
 
+thread_local const InputInMemory* input_in_memory = nullptr;
+
 std::optional<std::string_view> spool_of(const std::filesystem::path& path) {
+  if (input_in_memory != nullptr && input_in_memory->path() == path) return input_in_memory->bytes();
   const std::lock_guard lock(spools_mutex);
   const auto found = spools.find(path);
   return found == spools.end() ? std::nullopt : std::optional(found->second);
@@ -132,6 +136,11 @@ SpooledInput::~SpooledInput() {
   const std::lock_guard lock(spools_mutex);
   if (copy_) spools.erase(path_);
 }
+
+InputInMemory::InputInMemory(std::filesystem::path path, std::string_view bytes)
+    : path_(std::move(path)), bytes_(bytes), outer_(std::exchange(input_in_memory, this)) {}
+
+InputInMemory::~InputInMemory() { input_in_memory = outer_; }
 
 std::string input_name(const std::filesystem::path& path) {
   return path == "-" ? "standard input" : path.string();

@@ -47,6 +47,24 @@ class SpooledInput {
   std::optional<MappedFile> copy_;
 };
 
+// While this object lives, every ByteSource of `path` on this thread reads `bytes`, which must outlive it.
+// The path is only a name for messages.
+class InputInMemory {
+ public:
+  InputInMemory(std::filesystem::path path, std::string_view bytes);
+  InputInMemory(const InputInMemory&) = delete;
+  InputInMemory& operator=(const InputInMemory&) = delete;
+  ~InputInMemory();
+
+  const std::filesystem::path& path() const { return path_; }
+  std::string_view bytes() const { return bytes_; }
+
+ private:
+  std::filesystem::path path_;
+  std::string_view bytes_;
+  const InputInMemory* outer_;
+};
+
 // For messages: the path, or "standard input" for "-".
 std::string input_name(const std::filesystem::path& path);
 

@@ -12,6 +12,7 @@
 #include "formats/po/plural_forms.h"
 #include "formats/po/po_reader.h"
 #include "formats/xliff/segments.h"
+#include "formats/xliff/spans.h"
 #include "text/language_tags.h"
 #include "text/unicode.h"
 
@@ -28,7 +29,8 @@ class UnitPairs {
   void set_languages(const Languages& named);
 
   // A `draft` still needs review. The sides are swapped if the user asked for the other direction.
-  void add(TextPair pair, bool draft);
+  // `entry` is called only if the options ask for entries.
+  void add(TextPair pair, bool draft, const std::function<MemoryEntry()>& entry);
   void skip_untranslatable() { ++untranslatable_; }
 
   // Logs the counts. It is an Error if the file has only other languages.
@@ -42,7 +44,7 @@ class UnitPairs {
   std::string file_;
   Languages wanted_;
   bool languages_are_given_;
-  bool drafts_are_read_;
+  const ReadOptions& options_;
   const PairSink& sink_;
 
   Direction direction_ = Direction::forward;
@@ -58,7 +60,7 @@ UnitPairs::UnitPairs(std::string file, const ReadOptions& options, const PairSin
     : file_(std::move(file)),
       wanted_{normal_tag(options.languages.source), normal_tag(options.languages.target)},
       languages_are_given_(!wanted_.source.empty()),
-      drafts_are_read_(options.drafts),
+      options_(options),
       sink_(sink) {}
 
 void UnitPairs::set_languages(const Languages& named) {
@@ -80,13 +82,17 @@ void UnitPairs::set_languages(const Languages& named) {
   if (wanted_.target.empty()) wanted_ = {std::string(tag_language(source)), target};
 }
 
-void UnitPairs::add(TextPair pair, bool draft) {
+void UnitPairs::add(TextPair pair, bool draft, const std::function<MemoryEntry()>& entry) {
   if (direction_ == Direction::none) {
     ++foreign_;
   } else if (is_blank(pair.target)) {
     ++untranslated_;
-  } else if (draft && !drafts_are_read_) {
+  } else if (draft && !options_.drafts) {
     ++drafts_;
+  } else if (options_.take_entry) {
+    MemoryEntry made = entry();
+    if (direction_ == Direction::backward) std::swap(made.source, made.target);
+    options_.take_entry(made);
   } else {
     if (direction_ == Direction::backward) std::swap(pair.source, pair.target);
     sink_(std::move(pair));
@@ -103,15 +109,15 @@ void UnitPairs::finish() const {
   list(drafts_, "marked as needing work or review");
   list(untranslatable_, "marked as not to be translated");
   list(foreign_, "in other languages");
-  if (!counts.empty()) log::info("{}: left out {}", file_, counts);
+  if (!counts.empty() && !options_.is_quiet) log::info("{}: left out {}", file_, counts);
 }
 
 void UnitPairs::refuse_languages() const {
-  throw Error("{} has translations {}{}. Choose its languages with --languages (data.languages in a recipe)",
-              file_, fmt::join(directions_, ", "),
-              languages_are_given_
-                  ? fmt::format(", and none between {} and {}", wanted_.source, wanted_.target)
-                  : "");
+  throw Error(
+      "{} has translations {}{}. {}", file_, fmt::join(directions_, ", "),
+      languages_are_given_ ? fmt::format(", and none between {} and {}", wanted_.source, wanted_.target) : "",
+      options_.take_entry ? memory_language_remedy
+                          : "Choose its languages with --languages (data.languages in a recipe)");
 }
 
 class XliffPairReader : public XmlHandler {
@@ -121,12 +127,16 @@ class XliffPairReader : public XmlHandler {
   bool is_record(std::string_view name) const override { return name == scope_.unit_name(); }
 
   void open(const XmlNode& element, std::string_view /*start_tag*/) override {
+    preserves_space_.push_back(preserves_space(element, preserves_space_.back()));
     if (scope_.open(element)) pairs_.set_languages(scope_.languages_of(element));
   }
 
-  void close() override { scope_.close(); }
+  void close() override {
+    preserves_space_.pop_back();
+    scope_.close();
+  }
 
-  void record(const XmlNode& unit, std::string_view /*markup*/) override {
+  void record(const XmlNode& unit, std::string_view markup) override {
     const bool translatable = scope_.is_translatable(unit);
     for (const XliffSegment& segment : xliff_segments(unit)) {
       if (translatable) {
@@ -137,7 +147,13 @@ class XliffPairReader : public XmlHandler {
         using enum XliffSegment::State;
         const bool needs_work =
             is_stateless ? pair.source == pair.target : segment.state == waiting || segment.state == draft;
-        pairs_.add(std::move(pair), needs_work);
+        const auto spans_of = [&](const XmlNode& element) {
+          return with_identities(
+              xliff_content(element, markup, preserves_space(unit, preserves_space_.back())));
+        };
+        pairs_.add(std::move(pair), needs_work, [&] {
+          return MemoryEntry{spans_of(*segment.source), spans_of(*segment.target)};
+        });
       } else {
         pairs_.skip_untranslatable();
       }
@@ -147,6 +163,7 @@ class XliffPairReader : public XmlHandler {
  private:
   UnitPairs& pairs_;
   XliffScope scope_;
+  std::vector<bool> preserves_space_ = {false};
 };
 
 }  // namespace
@@ -162,9 +179,9 @@ void read_po(const std::filesystem::path& path, const ReadOptions& options, cons
   UnitPairs pairs(path.string(), options, sink);
   PluralForms plural;
   PoReader reader(path, options.encoding);
-  while (std::optional<PoEntry> entry = reader.next()) {
+  while (const std::optional<PoEntry> entry = reader.next()) {
     if (!entry->message) continue;
-    PoMessage& message = *entry->message;
+    const PoMessage& message = *entry->message;
     if (message.is_header()) {
       pairs.set_languages({.target = po_field(message.forms[0], "Language").value_or("")});
       plural = read_plural_forms(po_field(message.forms[0], "Plural-Forms").value_or("")).value_or(plural);
@@ -172,7 +189,13 @@ void read_po(const std::filesystem::path& path, const ReadOptions& options, cons
     }
     for (std::size_t form = 0; form < message.forms.size(); ++form) {
       const bool is_plural = message.plural_id && form != plural.singular;
-      pairs.add({is_plural ? *message.plural_id : message.id, std::move(message.forms[form])}, message.fuzzy);
+      const std::string& source = is_plural ? *message.plural_id : message.id;
+      pairs.add({source, message.forms[form]}, message.fuzzy, [&] {
+        return MemoryEntry{{{.text = source}},
+                           {{.text = message.forms[form]}},
+                           message.context.value_or(""),
+                           message.plural_id ? std::optional(form) : std::nullopt};
+      });
     }
   }
   pairs.finish();

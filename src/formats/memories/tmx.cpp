@@ -25,9 +25,10 @@ void add_tmx_text(const XmlNode& parent, std::string& text) {
 
 class TmxReader : public XmlHandler {
  public:
-  TmxReader(std::string file, const Languages& languages, const PairSink& sink)
+  TmxReader(std::string file, const ReadOptions& options, const PairSink& sink)
       : file_(std::move(file)),
-        wanted_{normal_tag(languages.source), normal_tag(languages.target)},
+        options_(options),
+        wanted_{normal_tag(options.languages.source), normal_tag(options.languages.target)},
         languages_are_given_(!wanted_.source.empty()),
         sink_(sink) {}
 
@@ -60,6 +61,8 @@ class TmxReader : public XmlHandler {
       if (!chosen && is_wanted(variant.tag())) passed_over_.insert(variant.tag());
       if (chosen && &variant != source && &variant != target) ++alternatives_;
     }
+    if (options_.take_entry)
+      return options_.take_entry({tmx_spans(*source->segment), tmx_spans(*target->segment)});
     TextPair pair;
     add_tmx_text(*source->segment, pair.source);
     add_tmx_text(*target->segment, pair.target);
@@ -155,11 +158,13 @@ class TmxReader : public XmlHandler {
   [[noreturn]] void refuse_languages(std::string_view cause) const {
     std::string list;
     for (const auto& [tag, rank] : languages_) list += (list.empty() ? "" : ", ") + tag;
+    if (options_.take_entry) throw Error("{}: {}. It has {}. {}", file_, cause, list, memory_language_remedy);
     throw Error("{}: {}. Choose two of its languages ({}) with --languages (data.languages in a recipe)",
                 file_, cause, list);
   }
 
   std::string file_;
+  const ReadOptions& options_;
   Languages wanted_;
   bool languages_are_given_;
   const PairSink& sink_;
@@ -175,7 +180,7 @@ class TmxReader : public XmlHandler {
 }  // namespace
 
 void read_tmx(const std::filesystem::path& path, const ReadOptions& options, const PairSink& sink) {
-  TmxReader reader(input_name(path), options.languages, sink);
+  TmxReader reader(input_name(path), options, sink);
   read_xml(path, options.encoding, "tmx", reader, BadRecords::skip);
   reader.finish();
 }

@@ -165,6 +165,22 @@ void PoReader::parse(const std::string& statements, PoEntry& entry) const {
   entry.forms_end = last + end_of_po_strings(entry.text.substr(last, entry.forms_end - last));
 }
 
+std::string po_escaped(std::string_view text, std::string_view line_end) {
+  constexpr std::string_view special = "\"\\\n\t\r\a\b\f\v";
+  constexpr std::string_view letters = "\"\\ntrabfv";
+  const std::string next_line = fmt::format("\"{}\"", line_end);
+  std::string escaped = text.find('\n') < text.size() - 1 ? next_line : "";
+  for (const char& byte : text) {
+    if (const std::size_t index = special.find(byte); index != std::string_view::npos) {
+      escaped += {'\\', letters[index]};
+    } else if (byte != '\0' && byte != '\4') {  // no string may hold these
+      escaped += byte;
+    }
+    if (byte == '\n' && &byte != &text.back()) escaped += next_line;
+  }
+  return escaped;
+}
+
 std::string with_utf8_charset(std::string header) {
   const std::optional<std::string_view> name = charset_in(header);
   if (!name) return with_po_field(header, "Content-Type", "text/plain; charset=UTF-8");

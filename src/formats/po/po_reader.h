@@ -45,6 +45,13 @@ class PoReader {
   std::optional<std::string> ahead_;  // the next entry's first line
 };
 
+// What stands between a string's outer quotation marks. As gettext writes it, one of several lines starts on
+// a line of its own, and each LF ends a line.
+std::string po_escaped(std::string_view text, std::string_view line_end);
+
+// How the note on a translation starts. It is a translator's comment, which msgmerge keeps.
+inline constexpr std::string_view po_note_start = "# tolk: ";
+
 // The msgstr of a PO file's header, with its charset set to UTF-8.
 std::string with_utf8_charset(std::string header);
 

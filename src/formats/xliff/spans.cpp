@@ -93,6 +93,12 @@ class SpanReader {
     }
   }
 
+  Segment content_of(const XmlNode& element, bool inherited) {
+    Segment spans;
+    add_content(element, preserves_space(element, inherited), spans);
+    return spans;
+  }
+
  private:
   void add_code(Span span, const XmlNode& element, std::size_t begin, std::size_t end, Segment& spans) const {
     span.text = markup_.substr(begin, end - begin);
@@ -149,6 +155,10 @@ std::map<const XmlNode*, Segment> xliff_spans(const XmlNode& unit, std::string_v
   SpanReader reader(markup);
   reader.find_sources(unit, preserves_space(unit, inherited));
   return std::move(reader.sources);
+}
+
+Segment xliff_content(const XmlNode& element, std::string_view markup, bool inherited) {
+  return SpanReader(markup).content_of(element, inherited);
 }
 
 bool preserves_space(const XmlNode& element, bool inherited) {

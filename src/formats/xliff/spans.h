@@ -12,6 +12,9 @@ namespace tolk {
 // segment in a <seg-source>. `markup` is the unit's, and `inherited` says whether its parent preserves space.
 std::map<const XmlNode*, Segment> xliff_spans(const XmlNode& unit, std::string_view markup, bool inherited);
 
+// The spans of one source or target of a unit.
+Segment xliff_content(const XmlNode& element, std::string_view markup, bool inherited);
+
 // The xml:space of `element`, given that of its parent.
 bool preserves_space(const XmlNode& element, bool inherited);
 

@@ -1,20 +1,18 @@
 #include "translate/documents/document_writer.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 #include <optional>
 #include <utility>
 
-#include "base/log.h"
 #include "text/characters.h"
+#include "text/unicode.h"
+#include "translate/documents/review_file.h"
 
 namespace tolk {
 namespace {
-
-constexpr std::size_t reader_warnings_shown = 10;
 
 // What a program would show: no tags, and no access key's sign.
 std::string visible_text(const Segment& spans) {
@@ -47,26 +45,25 @@ std::optional<Flag> width_flag(std::span<const Segment> translations, DocumentUn
   return std::nullopt;
 }
 
-// Such as "score -1.20; fallback, low_score: the search found no place for %s, …".
-std::string review_note(double score, const Flags& flags) {
-  std::string note = fmt::format("score {:.2f}", score);
-  if (!flags.empty()) note += fmt::format("; {}:", fmt::join(flag_names(flags), ", "));
-  for (auto flag = flags.begin(); flag != flags.end(); ++flag) {
-    if (std::ranges::find(flags, flag->kind, &Flag::kind) == flag) note += " " + flag->message;
+std::size_t count_empty_pairs(const Segment& spans) {
+  std::size_t count = 0;
+  bool is_empty = false;
+  for (const Span& span : spans) {
+    count += span.native && span.kind == Span::Kind::closing && is_empty ? 1 : 0;
+    if (!is_blank(span.text)) is_empty = span.native && span.kind == Span::Kind::opening;
   }
-  return note;
+  return count;
 }
 
 }  // namespace
 
-DocumentWriter::DocumentWriter(std::string file, std::size_t units, const TranslateSegments& translate,
-                               std::size_t window, const Write& write)
-    : file_(std::move(file)),
-      total_(units),
-      translate_(translate),
-      window_(window),
-      write_(write),
-      warnings_(file_) {}
+DocumentWriter::DocumentWriter(const DocumentTranslator& translator, Recaller recaller, ReviewFile* review,
+                               DocumentListener& listener, const Write& write)
+    : translator_(translator),
+      recaller_(std::move(recaller)),
+      review_(review),
+      listener_(listener),
+      write_(write) {}
 
 void DocumentWriter::encode_as(const std::string& encoding, bool byte_order_mark) {
   encoder_ = TextEncoder(encoding);
@@ -80,77 +77,93 @@ void DocumentWriter::keep(std::string_view markup) {
 }
 
 void DocumentWriter::translate(DocumentUnit&& unit) {
-  for (const SourceSegment& source : unit.sources) text_bytes_ += joined_text(source.spans).size();
-  pending_.push_back({std::move(unit), markup_.size()});
-  if (text_bytes_ >= window_) flush();
-}
-
-void DocumentWriter::warn(std::size_t line, std::string_view message) {
-  if (++reader_warnings_ <= reader_warnings_shown) log::warn("{}, line {}: {}", file_, line, message);
-}
-
-void DocumentWriter::finish() {
-  flush();
-  if (reader_warnings_ > reader_warnings_shown)
-    log::warn("{}: in all, there were {} such warnings.", file_, reader_warnings_);
+  std::vector<RecalledText> texts;
+  for (std::size_t index = 0; index < unit.sources.size(); ++index) {
+    texts.push_back(recaller_.recall(unit, index));
+    text_bytes_ += joined_text(unit.sources[index].spans).size();
+  }
+  pending_.push_back({std::move(unit), markup_.size(), std::move(texts)});
+  if (text_bytes_ >= translator_.window) flush();
 }
 
 void DocumentWriter::flush() {
-  // A text that comes several times is translated once.
-  std::vector<SourceSegment> sources;
-  std::map<std::string, std::size_t> by_text;
-  std::vector<std::size_t> indices;
-  for (const PendingUnit& pending : pending_) {
-    for (const SourceSegment& source : pending.unit.sources) {
-      std::size_t& index = by_text.try_emplace(joined_text(source.spans), sources.size()).first->second;
-      if (index == sources.size() || sources[index] != source) {
-        index = sources.size();
-        sources.push_back(source);
-      }
-      indices.push_back(index);
-    }
-  }
-  const std::vector<Translation> translations =
-      sources.empty() ? std::vector<Translation>() : translate_(sources);
-  std::vector<const Candidate*> candidates;
-  for (const std::size_t index : indices) candidates.push_back(&translations.at(index).best());
-
+  ask_model();
   std::string text;
   std::size_t copied = 0;
-  std::span<const Candidate* const> rest = candidates;
-  for (const auto& [unit, place] : pending_) {
-    text.append(markup_, copied, place - copied).append(written(unit, rest.first(unit.sources.size())));
-    rest = rest.subspan(unit.sources.size());
-    copied = place;
+  for (PendingUnit& pending : pending_) {
+    text.append(markup_, copied, pending.place - copied).append(written(pending));
+    copied = pending.place;
   }
   write_(encoder_.encode(text.append(markup_, copied)));
-  done_ += pending_.size();
-  if (done_ > 0)
-    progress_.show(static_cast<double>(done_) / total_, fmt::format("{} of {} texts", done_, total_));
   pending_.clear();
   markup_.clear();
   text_bytes_ = 0;
 }
 
-std::string DocumentWriter::written(const DocumentUnit& unit, std::span<const Candidate* const> candidates) {
+void DocumentWriter::ask_model() {
+  struct Request {
+    RecalledPart& part;
+    TranslatedText& text;
+    std::size_t source;
+  };
+  // A text that comes several times is translated once.
+  std::vector<SourceSegment> sources;
+  std::map<std::string, std::size_t> by_text;
+  std::vector<Request> requests;
+  const auto request = [&](RecalledPart& part, TranslatedText& text) {
+    std::size_t& index = by_text.try_emplace(joined_text(part.source.spans), sources.size()).first->second;
+    if (index == sources.size() || sources[index] != part.source) {
+      index = sources.size();
+      sources.push_back(part.source);
+    }
+    requests.push_back({part, text, index});
+  };
+  for (PendingUnit& pending : pending_) {
+    for (RecalledText& recalled : pending.texts) {
+      for (RecalledPart& part : recalled.parts) {
+        if (!part.translation) request(part, recalled.text);
+      }
+    }
+  }
+  if (sources.empty()) return;
+  const std::vector<Translation> translations = translator_.translate(sources);
+  for (const auto& [part, text, source] : requests) {
+    const Candidate& best = translations.at(source).best();
+    part.translation = best.spans;
+    text.score = std::min(text.score, best.mean_score);
+    text.flags.insert(text.flags.end(), best.flags.begin(), best.flags.end());
+  }
+}
+
+std::string DocumentWriter::written(PendingUnit& pending) {
+  const DocumentUnit& unit = pending.unit;
+  std::vector<TranslatedText> texts;
   std::vector<Segment> translations;
   Flags flags;
-  double score = 0;
-  for (std::size_t index = 0; index < candidates.size(); ++index) {
-    const Candidate& candidate = *candidates[index];
-    const bool is_valid = !unit.accepts || unit.accepts(index, candidate.spans);
-    translations.push_back(is_valid ? candidate.spans : unit.sources[index].spans);
-    if (!is_valid) {
-      flags.push_back(
-          {Flag::Kind::untranslated,
-           "no translation kept the placeholders as the format demands, so the source was copied."});
+  for (std::size_t index = 0; index < pending.texts.size(); ++index) {
+    const Segment& source = unit.sources[index].spans;
+    TranslatedText& text = texts.emplace_back(std::move(pending.texts[index].text));
+    for (RecalledPart& part : pending.texts[index].parts) {
+      for (Span& span : *part.translation) append_span(text.spans, std::move(span));
     }
-    flags.insert(flags.end(), candidate.flags.begin(), candidate.flags.end());
-    score = std::min(score, candidate.mean_score);
+    if (unit.accepts && !unit.accepts(index, text.spans)) {
+      text.spans = source;
+      text.origin = Origin::model;
+      text.flags.push_back(
+          {Flag::Kind::untranslated,
+           "no translation kept the placeholders or marks as the format demands, so the source was copied."});
+    } else if (text.origin == Origin::model && count_empty_pairs(text.spans) > count_empty_pairs(source)) {
+      text.flags.push_back(
+          {Flag::Kind::fallback, "a link or another pair of tags has no words in the translation."});
+    }
+    if (review_ != nullptr) review_->add(unit.line, unit.context, source, text);
+    translations.push_back(text.spans);
+    flags.insert(flags.end(), text.flags.begin(), text.flags.end());
   }
   if (std::optional<Flag> flag = width_flag(translations, unit.width)) flags.push_back(std::move(*flag));
-  warnings_.note(flags, unit.line);
-  return unit.write(translations, review_note(score, flags));
+  const Origin origin = std::ranges::min(texts, {}, &TranslatedText::origin).origin;
+  listener_.translated(unit.line, origin, flags);
+  return unit.write(translations, {review_note(texts, flags), origin == Origin::memory});
 }
 
 }  // namespace tolk

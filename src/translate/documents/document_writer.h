@@ -3,10 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "base/progress.h"
 #include "formats/io/text_encoder.h"
-#include "translate/documents/source_document.h"
-#include "translate/output/warnings.h"
+#include "translate/documents/recaller.h"
 
 namespace tolk {
 
@@ -15,41 +13,41 @@ class DocumentWriter : public DocumentSink {
  public:
   using Write = std::function<void(std::string_view)>;
 
-  // `file` is for messages. The two functions must outlive this.
-  DocumentWriter(std::string file, std::size_t units, const TranslateSegments& translate, std::size_t window,
-                 const Write& write);
+  // `review` may be null. All that is referred to must outlive this.
+  DocumentWriter(const DocumentTranslator& translator, Recaller recaller, ReviewFile* review,
+                 DocumentListener& listener, const Write& write);
 
   void encode_as(const std::string& encoding, bool byte_order_mark) override;
   void keep(std::string_view markup) override;
   void translate(DocumentUnit&& unit) override;
-  void warn(std::size_t line, std::string_view message) override;
+  void warn(std::size_t line, std::string_view message) override { listener_.warn(line, message); }
+  void keeps_language(std::size_t line, std::string_view message) override {
+    listener_.keeps_language(line, message);
+  }
 
-  void finish();
-  const Warnings& warnings() const { return warnings_; }
+  // Must be called at the end.
+  void flush();
 
  private:
   struct PendingUnit {
     DocumentUnit unit;
     std::size_t place = 0;  // the offset in markup_ where its translation goes
+    std::vector<RecalledText> texts;
   };
 
-  void flush();
-  std::string written(const DocumentUnit& unit, std::span<const Candidate* const> candidates);
+  void ask_model();
+  std::string written(PendingUnit& pending);
 
-  std::string file_;
-  std::size_t total_;
-  const TranslateSegments& translate_;
-  std::size_t window_;
+  const DocumentTranslator& translator_;
+  Recaller recaller_;
+  ReviewFile* review_;
+  DocumentListener& listener_;
   const Write& write_;
   TextEncoder encoder_{"UTF-8"};
-  Progress progress_{"Translating"};
-  Warnings warnings_;
 
   std::string markup_;
   std::vector<PendingUnit> pending_;
   std::size_t text_bytes_ = 0;
-  std::size_t done_ = 0;
-  std::size_t reader_warnings_ = 0;
 };
 
 }  // namespace tolk

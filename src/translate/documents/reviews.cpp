@@ -7,6 +7,8 @@
 #include <string>
 
 #include "base/error.h"
+#include "formats/io/byte_source.h"
+#include "translate/documents/review_file.h"
 
 namespace tolk {
 namespace {
@@ -31,26 +33,41 @@ class ReviewCollector : public DocumentSink {
   std::set<std::string> fuzzy_texts;
 };
 
-ReviewCollector reviews_in(const std::filesystem::path& path, const DocumentOptions& options) {
-  ReviewCollector collector;
+class ValueCollector : public DocumentSink {
+ public:
+  void translate(DocumentUnit&& unit) override {
+    values[unit.context] = joined_text(unit.sources.front().spans);
+  }
+
+  std::map<std::string, std::string> values;
+};
+
+template <class Collector>
+Collector collected_in(const std::filesystem::path& path, const DocumentOptions& options) {
+  Collector collector;
   read_document(path, options, collector);
   return collector;
 }
 
-// Subtitles and plain lines cannot say that they were reviewed.
-Reviews reviews_in_output(const std::filesystem::path& output, std::optional<FileFormat> format) {
+template <class Collector>
+Collector collected_in_output(const std::filesystem::path& output, FileFormat format) {
   std::error_code missing;
-  if ((format != FileFormat::po && format != FileFormat::xliff) || output == "-" ||
-      !std::filesystem::is_regular_file(output, missing) || std::filesystem::is_empty(output, missing))
+  if (output == "-" || !std::filesystem::is_regular_file(output, missing) ||
+      std::filesystem::is_empty(output, missing))
     return {};
   try {
-    return reviews_in(output, {.format = format}).reviews;
+    return collected_in<Collector>(output, {.format = format});
   } catch (const Error& fault) {
     throw Error(
         "{} exists and may hold reviewed translations, but cannot be read:\n{}\nWrite to another file, or "
         "replace it with --overwrite.",
         output.string(), fault.what());
   }
+}
+
+Reviews reviews_in_output(const std::filesystem::path& output, std::optional<FileFormat> format) {
+  return format && has_review_states(*format) ? collected_in_output<ReviewCollector>(output, *format).reviews
+                                              : Reviews();
 }
 
 void refuse_losing(const Reviews& lost, const std::filesystem::path& output, std::string_view remedy) {
@@ -75,7 +92,7 @@ void refuse_to_replace_reviews(const std::filesystem::path& output, const std::f
   const FileFormat format = input_format(input, options.format, FileUse::translation);
   Reviews lost = reviews_in_output(output, format);
   if (lost.empty()) return;
-  const ReviewCollector carried = reviews_in(input, options);
+  const auto carried = collected_in<ReviewCollector>(input, options);
   // msgmerge hands the translation of a changed message on to its successor, as fuzzy.
   std::erase_if(lost, [&](const auto& review) {
     return carried.fuzzy_texts.contains(review.first.second) && !carried.keys.contains(review.first.first);
@@ -87,6 +104,26 @@ void refuse_to_replace_reviews(const std::filesystem::path& output, const std::f
                 format == FileFormat::po
                     ? " To keep them, run `msgmerge OUTPUT INPUT -o merged.po`, and translate merged.po."
                     : "");
+}
+
+KeptValues values_to_keep(const std::filesystem::path& output, const std::filesystem::path& input,
+                          const DocumentOptions& options, const ReviewFile* review) {
+  KeptValues kept = {output.string(), collected_in_output<ValueCollector>(output, FileFormat::json).values};
+  std::erase_if(kept.values, [&](const auto& value) {
+    return review != nullptr && review->follows(input_name(input), value.first);
+  });
+  if (kept.values.empty()) return kept;
+  const auto sources = collected_in<ValueCollector>(input, options);
+  std::vector<std::string> lost;
+  for (const auto& value : kept.values) {
+    if (!sources.values.contains(value.first)) lost.push_back(value.first);
+  }
+  if (lost.empty()) return kept;
+  throw Error(
+      "{} has values that would be lost, since {} has no text for their keys:{}. Delete those, or add the "
+      "keys to "
+      "the source. --overwrite replaces all values",
+      output.string(), input_name(input), listed_items(lost));
 }
 
 }  // namespace tolk

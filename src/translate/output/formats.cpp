@@ -26,9 +26,10 @@ nlohmann::ordered_json candidate_json(const Candidate& candidate) {
 }
 
 std::string jsonl_line(const Translation& translation, const std::string& source,
-                       const OutputOptions& options) {
+                       const OutputOptions& options, std::string_view memory) {
   nlohmann::ordered_json line = {{"source", source}};
   line.update(candidate_json(translation.best()));
+  if (!memory.empty()) line["memory"] = printable(memory);
   if (options.tokens) {
     line["tokens"] = nlohmann::ordered_json::array();
     for (const ChosenToken& token : translation.tokens) {
@@ -60,8 +61,8 @@ std::string moses_lines(const Translation& translation, std::size_t index) {
 }  // namespace
 
 std::string format_translation(const Translation& translation, const std::string& source, std::size_t index,
-                               const OutputOptions& options) {
-  if (options.format == OutputFormat::jsonl) return jsonl_line(translation, source, options);
+                               const OutputOptions& options, std::string_view memory) {
+  if (options.format == OutputFormat::jsonl) return jsonl_line(translation, source, options, memory);
   if (options.format == OutputFormat::moses) return moses_lines(translation, index);
   return translation.best().text + '\n';
 }

@@ -16,8 +16,9 @@ struct OutputOptions {
   bool alignment = false;
 };
 
-// All that is written for the input line `index`, counted from 0, with the last LF.
+// All that is written for the input line `index`, counted from 0, with the last LF. `memory` is the file that
+// the translation comes from, unless the model made it.
 std::string format_translation(const Translation& translation, const std::string& source, std::size_t index,
-                               const OutputOptions& options);
+                               const OutputOptions& options, std::string_view memory = "");
 
 }  // namespace tolk

@@ -2,6 +2,7 @@
 #include <span>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "command.h"
 #include "document.h"
 #include "input_format.h"
@@ -11,6 +12,7 @@
 #include "prefix.h"
 #include "translate/documents/reviews.h"
 #include "translate/loaded_model.h"
+#include "translate/memory/recalled_lines.h"
 #include "translate/output/formats.h"
 #include "translate/output/warnings.h"
 #include "translation_options.h"
@@ -62,18 +64,26 @@ void run_translate(const Arguments& arguments) {
   Translator translator = model.translator(settings, document ? InputKind::document : InputKind::lines);
   const TranslatorOptions& options = translator.options();
   if (document) return translate_document(arguments, translator, options);
+  Memory memory;
+  memory.add_files(named_memories(arguments), options.languages, arguments.encoding());
   LineStream stream(arguments);
   if (!arguments.flag("overwrite")) refuse_to_replace_reviews(arguments.text("output").value_or("-"));
   Warnings warnings(stream.name());
+  std::size_t matches = 0;
   const auto answer = [&](const std::vector<std::string>& lines, std::size_t done) {
-    const std::vector<Translation> translations = translator.translate(lines);
+    const std::vector<RecalledLine> answers = translate_with_memory(
+        lines, memory, [&](std::span<const std::string> missing) { return translator.translate(missing); });
     for (std::size_t place = 0; place < lines.size(); ++place, ++done) {
-      stream.output().write(format_translation(translations[place], lines[place], done, output_options));
-      warnings.note(translations[place].best().flags, done + 1);
+      const auto& [translation, file] = answers[place];
+      stream.output().write(format_translation(translation, lines[place], done, output_options, file));
+      warnings.note(translation.best().flags, done + 1);
+      matches += file.empty() ? 0 : 1;
     }
   };
   stream.run("Translating", static_cast<std::size_t>(options.batch_tokens) * options.threads, answer);
   warnings.summarise();
+  if (arguments.flag("memory"))
+    log::info("{}: {} {} from a memory", stream.name(), matches, matches == 1 ? "line" : "lines");
 }
 
 }  // namespace
@@ -81,12 +91,13 @@ void run_translate(const Arguments& arguments) {
 Command translate_command() {
   return {
       .name = "translate",
-      .summary = "Translate text line by line, or a PO, XLIFF, SRT or VTT file.",
+      .summary = "Translate text line by line, a document, or a folder of them.",
       .usage = "MODEL... [OPTIONS]",
       .description =
           "MODEL is a model folder or a run, and several form an ensemble. The search settings default to "
           "the model's own, which `tolk info` shows. A line from a terminal or an open pipe is answered at "
-          "once. A PO, XLIFF, SRT or VTT file comes back as the same kind of file.",
+          "once. A PO, XLIFF, SRT, VTT, HTML, Markdown or JSON file comes back as the same kind of file. "
+          "With folders as -i and -o, all documents in the tree are translated, and other files copied.",
       .example = "tolk translate runs/transformer -i news.en -o news.de",
       .positionals = {.name = "MODEL", .max = Positionals::unlimited},
       .options = with_translation_options({
@@ -95,6 +106,20 @@ Command translate_command() {
           output_option(),
           {.name = "overwrite", .help = "Replace the output even if it holds reviewed translations."},
           {.name = "redo", .help = "Translate a document's stale entries again, such as fuzzy ones."},
+          {.name = "memory",
+           .value = "FILE",
+           .help = "Take exact matches from these approved translations: TMX, XLIFF, PO or a table.",
+           .repeated = true},
+          {.name = "review",
+           .value = "FILE",
+           .help = "Keep each text of pages, JSON and subtitles in this PO file, to review it and reuse it."},
+          {.name = "columns",
+           .value = "SOURCE[,TARGET]",
+           .help = "The key of JSON Lines to translate, and the one to fill instead of replacing it."},
+          {.name = "exclude",
+           .value = "PATTERN",
+           .help = "Leave out a folder's files or folders with this name or path, such as '*.txt'.",
+           .repeated = true},
           {.name = "format",
            .choices = {"text", "jsonl", "moses"},
            .help = "What to write (default: text, or moses for an n-best list)."},
