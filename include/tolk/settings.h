@@ -31,6 +31,16 @@ struct TranslationSettings {
   std::string encoding;                                    // of the files that are read; empty is UTF-8
   std::optional<int> batch_tokens;
 
+  bool shortlist = true;   // whether the model's shortlist is used, if it has one
+  bool sample = false;     // draws n_best samples in place of beam search
+  std::optional<int> mbr;  // draws this many samples, and takes those with the best expected chrF
+  // These five need `sample` or `mbr`.
+  std::optional<double> temperature;
+  std::optional<int> top_k;
+  std::optional<double> top_p;
+  std::optional<double> epsilon;
+  std::optional<int> seed;
+
   bool operator==(const TranslationSettings&) const = default;
 };
 

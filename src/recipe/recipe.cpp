@@ -69,6 +69,11 @@ std::optional<SplitSentences> read_split_or_auto(Section decoding, bool knows_pa
   return decoding.flag("split_sentences", false) ? SplitSentences::always : SplitSentences::never;
 }
 
+std::optional<int> read_shortlist_size(Section decoding) {
+  if (decoding.is_word("shortlist", "none", true)) return std::nullopt;
+  return decoding.integer("shortlist", 1, {1, 1000});
+}
+
 }  // namespace
 
 Recipe load_recipe(const std::filesystem::path& file, const std::vector<std::string>& assignments,
@@ -106,6 +111,7 @@ Recipe load_recipe(const std::filesystem::path& file, const std::vector<std::str
     // A model that has learned paragraphs does not forget them by being fine-tuned on sentences.
     recipe.split_sentences =
         read_split_or_auto(decoding, initial.whole && inherited.split_sentences == SplitSentences::never);
+    recipe.shortlist = read_shortlist_size(decoding);
     recipe.protect = read_protect(decoding, false);
   }
   keys.refuse_unread();

@@ -34,6 +34,7 @@ struct Recipe {
   TrainingRecipe training;
   Decoding decoding;
   std::optional<SplitSentences> split_sentences;  // if empty, the training data decides
+  std::optional<int> shortlist;                   // its size, if the model gets one
   bool protect = false;         // whether validation and the test protect placeholders, numbers and the like
   bool cleans_hold_out = true;  // whether validation pairs from data.train must meet its length limits
   yaml::Node keys;  // all keys, defaults included; written out, they give this recipe from any folder

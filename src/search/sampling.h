@@ -7,12 +7,16 @@
 
 #include "base/random.h"
 #include "kernels/softmax.h"
+#include "tolk/section.h"
 
 namespace tolk {
 
 // How sampling reshapes the model's distribution over the next token. The temperature comes first. Then a
 // token must pass each of the three limits, which the likeliest allowed token always does.
 struct Sampling {
+  static constexpr Range temperature_range = {0.01, 100};
+  static constexpr Range probability_range = {0, 1};
+
   double temperature = 1;  // divides the log-probabilities, so a lower one sharpens the distribution
   int top_k = 0;           // keeps the k likeliest tokens; 0 keeps all
   double top_p = 1;    // keeps the fewest likeliest tokens that have this probability (Holtzman et al. 2020)

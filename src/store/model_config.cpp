@@ -101,6 +101,7 @@ std::string config_text(const ModelConfig& config) {
   if (!config.tasks.empty()) root.set("tasks", tasks);
   root.set("model", config.model);
   root.set("decoding", config.decoding.keys());
+  if (config.shortlist) root.set("shortlist", true);
   return yaml::write(root);
 }
 
@@ -122,7 +123,8 @@ std::string config_text(const EncoderConfig& config) {
 ConfigFile::ConfigFile(const std::filesystem::path& file)
     : keys_(migrated_config(Section::read(file))),
       format_(read_model_format(keys_)),
-      is_encoder_(keys_.choice("kind", {"translation", "encoder"}, 0) == 1) {}
+      is_encoder_(keys_.choice("kind", {"translation", "encoder"}, 0) == 1),
+      has_shortlist_(!is_encoder_ && keys_.flag("shortlist", false)) {}
 
 ModelConfig ConfigFile::translation(const Architectures& architectures, bool shared_vocabulary,
                                     ModelPlan& plan) {

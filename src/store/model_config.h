@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -61,6 +62,8 @@ enum class SplitSentences {
 // Reads the key `split_sentences`: true, false or if_lost.
 SplitSentences read_split_sentences(Section keys, SplitSentences fallback);
 
+struct Shortlist;
+
 // The config of a translation model.
 struct ModelConfig {
   std::string source_language;  // both are empty if the recipe named none
@@ -71,6 +74,8 @@ struct ModelConfig {
   std::string prefix;  // what the encoder reads before every source, such as T5's task
   SplitSentences split_sentences = SplitSentences::never;
   std::vector<LanguageTask> tasks;  // all directions, if the model was made for several
+  // May be null. It has a file of its own, which load_model() reads.
+  std::shared_ptr<const Shortlist> shortlist;
 };
 
 enum class Pooling { cls, mean };
@@ -95,6 +100,7 @@ class ConfigFile {
 
   int format() const { return format_; }  // as it was stored
   bool is_encoder() const { return is_encoder_; }
+  bool has_shortlist() const { return has_shortlist_; }
 
   // Call encoder() if is_encoder(), and otherwise translation(). Both check every key and fill in `plan`.
   ModelConfig translation(const Architectures& architectures, bool shared_vocabulary, ModelPlan& plan);
@@ -104,6 +110,7 @@ class ConfigFile {
   Section keys_;
   int format_;
   bool is_encoder_;
+  bool has_shortlist_;
 };
 
 }  // namespace tolk

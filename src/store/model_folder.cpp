@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "store/shortlist.h"
 
 namespace tolk {
 namespace {
@@ -32,16 +33,19 @@ std::unique_ptr<Network> read_network(const fs::path& folder,
 }
 
 void save_model_files(const fs::path& folder, const std::string& config, const Vocabularies& vocabularies,
-                      std::span<const NamedMatrix> weights) {
+                      std::span<const NamedMatrix> weights, const Shortlist* shortlist = nullptr) {
   write_model_folder(folder, [&](const fs::path& staging) {
     write_file_atomically(staging / config_file, config);
     save_vocabularies(staging, vocabularies);
     write_safetensors(staging / weights_file, weights);
+    if (shortlist) write_shortlist(staging / shortlist_file, *shortlist);
     // An earlier model's vocabularies under other names would be loaded in place of these.
     for (const fs::path& name : vocabulary_file_names()) {
       if (!fs::exists(staging / name)) fs::remove(folder / name);
     }
   });
+  // An earlier shortlist may go only now that no config names it.
+  if (!shortlist) fs::remove(folder / shortlist_file);
 }
 
 }  // namespace
@@ -52,7 +56,7 @@ void write_model_folder(const fs::path& folder, const std::function<void(const f
 
 void save_model(const fs::path& folder, const ModelConfig& config, const Vocabularies& vocabularies,
                 std::span<const NamedMatrix> weights) {
-  save_model_files(folder, config_text(config), vocabularies, weights);
+  save_model_files(folder, config_text(config), vocabularies, weights, config.shortlist.get());
 }
 
 void save_encoder_model(const fs::path& folder, const EncoderConfig& config, const Vocabulary& vocabulary,
@@ -103,6 +107,8 @@ StoredModel load_model(const fs::path& path, const Architectures& architectures,
   Vocabularies vocabularies = load_vocabularies(folder);
   ModelPlan plan;
   ModelConfig config = file.translation(architectures, vocabularies.shared(), plan);
+  if (file.has_shortlist())
+    config.shortlist = std::make_shared<Shortlist>(read_shortlist(folder / shortlist_file, vocabularies));
   // Up to format 3, an import kept only one of T5's tasks.
   if (file.format() < 4 && vocabularies.source.find("<extra_id_0>"))
     config.tasks = published_t5_tasks(config.prefix);

@@ -9,8 +9,8 @@
 #include "store/weights_file.h"
 
 // This folder saves and loads models. Start here. A model folder holds all that running a model needs:
-// config.yaml (model_config.h), model.safetensors (weights_file.h) and the vocabularies (vocabulary_files.h).
-// A `path` below is a model folder, or a run that has one.
+// config.yaml (model_config.h), model.safetensors (weights_file.h), the vocabularies (vocabulary_files.h)
+// and perhaps a shortlist (shortlist.h). A `path` below is a model folder, or a run that has one.
 namespace tolk {
 
 inline constexpr const char* weights_file = "model.safetensors";

@@ -227,8 +227,9 @@ class TrainingSession {
       std::filesystem::remove(folder_.model() / weights_file);
     }
     if (trainer.done()) log::info("Nothing was trained, since the run has made {} updates already.", updates);
-    const bool decodes_alike =
-        before_->decoding == recipe_.decoding && before_->split_sentences == recipe_.split_sentences;
+    const bool decodes_alike = before_->decoding == recipe_.decoding &&
+                               before_->split_sentences == recipe_.split_sentences &&
+                               before_->shortlist == recipe_.shortlist;
     if (!decodes_alike && folder_.has_model()) objective.save_settings(folder_.model(), architectures_);
     folder_.write_recipe(history + yaml::write(recipe_.keys));
   }

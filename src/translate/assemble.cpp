@@ -74,12 +74,13 @@ Translation assemble(const PreparedSegment& prepared, std::span<const PartJob> j
     translation.tokens.insert(translation.tokens.end(), job.tokens().begin(), job.tokens().end());
     translation.alignment.append(job.alignment());
   }
-  // Different pieces can spell the same text, which is then listed once.
+  // Different pieces can spell the same text, which is then listed once. Samples must keep their counts.
+  const bool keeps_repeats = options.sampling && options.mbr == 0;
   std::vector<Candidate>& candidates = translation.candidates;
   candidates.push_back(join_parts(prepared, jobs, 0, options));
   for (std::size_t rank = 1; rank < ranks && std::ssize(candidates) < options.n_best; ++rank) {
     Candidate candidate = join_parts(prepared, jobs, rank, options);
-    if (std::ranges::count(candidates, candidate.text, &Candidate::text) == 0)
+    if (keeps_repeats || std::ranges::count(candidates, candidate.text, &Candidate::text) == 0)
       candidates.push_back(std::move(candidate));
   }
   return translation;

@@ -19,6 +19,38 @@ void check_setting(std::optional<Number> value, Range range, std::string_view fl
     throw UsageError("--{} must be a number{}, not {}", flag, range.in_words(), *value);
 }
 
+void check_sampling(const TranslationSettings& settings) {
+  check_setting(settings.mbr, Decoding::beam_range, "mbr");
+  const bool samples = settings.sample || settings.mbr;
+  const auto check = [&](auto value, Range range, std::string_view flag) {
+    check_setting(value, range, flag);
+    if (value && !samples)
+      throw UsageError("--{} is for sampling. Add --sample or --mbr N, or leave it out.", flag);
+  };
+  check(settings.temperature, Sampling::temperature_range, "temperature");
+  check(settings.top_k, {.min = 1}, "top-k");
+  check(settings.top_p, Sampling::probability_range, "top-p");
+  check(settings.epsilon, Sampling::probability_range, "epsilon");
+  check(settings.seed, {.min = 0}, "seed");
+  if (samples && settings.beam.value_or(1) > 1) {
+    throw UsageError(
+        "--{} takes the place of beam search, so leave --beam out. For several translations, use --n-best.",
+        settings.mbr ? "mbr" : "sample");
+  }
+  if (settings.mbr && *settings.mbr < settings.n_best)
+    throw UsageError("--mbr {0} draws too few samples for --n-best {1}. Make it at least {1}.", *settings.mbr,
+                     settings.n_best);
+}
+
+Sampling sampling_of(const TranslationSettings& settings) {
+  // MBR decoding does far better without the model's least likely tokens (Freitag et al. 2023).
+  constexpr double mbr_epsilon = 0.02;
+  return {.temperature = settings.temperature.value_or(1),
+          .top_k = settings.top_k.value_or(0),
+          .top_p = settings.top_p.value_or(1),
+          .epsilon = settings.epsilon.value_or(settings.mbr ? mbr_epsilon : 0)};
+}
+
 StoredModel directed(StoredModel model, const TranslationSettings& settings) {
   if (settings.to) {
     set_target_language(model, *settings.to);
@@ -46,8 +78,13 @@ TranslatorOptions options_for(const StoredModel& stored, const TranslationSettin
   decoding.length_penalty = settings.length_penalty.value_or(decoding.length_penalty);
   decoding.max_length = settings.max_length.value_or(decoding.max_length);
   options.n_best = settings.n_best;
+  if (settings.sample || settings.mbr) options.sampling = sampling_of(settings);
+  options.mbr = settings.mbr.value_or(0);
+  if (settings.seed) options.seed = *settings.seed;
+  if (!settings.shortlist) options.shortlist = nullptr;
   // Each step of a search reads all of the decoder's weights, which takes about 100 hypotheses to pay for.
-  options.batch_tokens = settings.batch_tokens.value_or(options.batch_tokens * std::max(1, 4 / decoding.beam));
+  options.batch_tokens =
+      settings.batch_tokens.value_or(options.batch_tokens * std::max(1, 4 / options.hypotheses()));
   if (settings.split_sentences || kind == InputKind::document) {
     options.split_sentences =
         settings.split_sentences.value_or(true) ? SplitSentences::always : SplitSentences::never;
@@ -69,7 +106,8 @@ void check_settings(const TranslationSettings& settings) {
   check_setting(settings.length_penalty, Decoding::length_penalty_range, "length-penalty");
   check_setting(settings.max_length, Decoding::max_length_range, "max-length");
   check_setting(settings.batch_tokens, {.min = 1}, "batch-tokens");
-  if (settings.beam && *settings.beam < settings.n_best) {
+  check_sampling(settings);
+  if (settings.beam && *settings.beam < settings.n_best && !settings.sample && !settings.mbr) {
     throw UsageError("--beam {0} is too narrow for --n-best {1}. Leave --beam out, or make it at least {1}.",
                      *settings.beam, settings.n_best);
   }

@@ -156,11 +156,15 @@ void PartJob::choose_among(std::vector<Hypothesis> found) {
   const auto too_long = [&](const CheckedHypothesis& checked) {
     return has_terms && checked.hypothesis.ids.size() > longest;
   };
+  // Ranking samples by their scores would undo the sampling.
+  const auto cost = [&](const CheckedHypothesis& checked) {
+    if (settings_->options.sampling) return 0.0;
+    return (avoids_copy && checked.is_copy ? copy_margin : 0) - checked.hypothesis.rank_score;
+  };
   const auto rank = [&](const CheckedHypothesis& checked) {
     return std::tuple(faults(checked), too_long(checked),
                       has_terms && checked.hypothesis.log_probability < least_likely,
-                      checked.matches.missing_terms,
-                      (avoids_copy && checked.is_copy ? copy_margin : 0) - checked.hypothesis.rank_score);
+                      checked.matches.missing_terms, cost(checked));
   };
   std::vector<CheckedHypothesis> hypotheses;
   for (Hypothesis& hypothesis : found) {
@@ -182,6 +186,14 @@ void PartJob::choose_among(std::vector<Hypothesis> found) {
   if (!hypotheses_.empty() && (hypotheses.empty() || !is_better())) return;
   hypotheses_ = std::move(hypotheses);
   best_ = std::move(next_);
+}
+
+bool PartJob::discard_if_lacking() {
+  if (hypotheses_.empty() ? best_.ids.empty()
+                          : faults(hypotheses_.front()) + hypotheses_.front().matches.missing_terms == 0)
+    return false;
+  hypotheses_.clear();
+  return true;
 }
 
 // Whether the hypothesis needs work before it is a translation: items, markup, capitals or an ending.

@@ -20,7 +20,8 @@ struct JobSettings {
 };
 
 // Translates one part of a segment, in this sequence of attempts:
-// 1. The usual search, with readable placeholders. Its best hypothesis that has every item is taken.
+// 1. The usual search, with readable placeholders. Its best hypothesis that has every item is taken. If a
+//    shortlist leaves none that has, the job starts again without the shortlist.
 // 2. If none has, a search with stand-ins for all placeholders. If that scores too low, one with them hidden.
 // 3. If placeholders that must keep their order changed places, the part is cut between them and starts
 //    again.
@@ -50,7 +51,10 @@ class PartJob {
   bool start_attempt(Masking masking, Segmenter& segmenter);
   const std::vector<int>& next_source() const { return next_.ids; }
   int length_limit() const;
-  void choose_among(std::vector<Hypothesis> found);
+  void choose_among(std::vector<Hypothesis> found);  // which are in the search's order of preference
+
+  // For after step 1: forgets the hypotheses unless one has every item, and returns whether it did.
+  bool discard_if_lacking();
 
   // Steps 3 and 4. Between repair() and finish(), the caller searches on source() once for each hypothesis
   // that has an inflection constraint.
@@ -64,6 +68,7 @@ class PartJob {
   const std::optional<std::vector<Part>>& replacements() const { return replacements_; }
   const Flags& flags() const { return flags_; }  // those that the replacements inherit
   Part part() const { return part_; }
+  std::optional<std::size_t> line() const { return prepared_->line; }
   const Candidate& candidate(std::size_t rank) const;  // the last one, if there are fewer
   const std::vector<CheckedHypothesis>& hypotheses() const { return hypotheses_; }
   const std::vector<ChosenToken>& tokens() const { return tokens_; }

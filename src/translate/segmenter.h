@@ -28,6 +28,7 @@ struct PreparedSegment {
   bool protect = false;
   std::vector<Part> parts;
   Flags flags;
+  std::optional<std::size_t> line;  // its place in the input, if it is a line and not a document's text
 };
 
 // Prepares sources for the model: finds their inline codes and items, and cuts them into parts. Each thread

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "formats/pairs.h"
+#include "search/sampling.h"
 #include "store/model_config.h"
 #include "text/markup/span.h"
 #include "translate/alignment/alignment.h"
@@ -17,7 +20,7 @@ namespace tolk {
 struct TranslatorOptions {
   Decoding decoding;
   int longest_source = 256;  // in pieces, with the prefix; a longer sentence is translated in parts
-  int n_best = 1;            // at most decoding.beam
+  int n_best = 1;            // at most hypotheses()
   int batch_tokens = 512;    // source tokens in one thread's batch
   int threads = 1;
   SplitSentences split_sentences = SplitSentences::never;
@@ -28,6 +31,15 @@ struct TranslatorOptions {
   std::shared_ptr<const Glossary> glossary;
   std::vector<std::string> keep;      // the user's own patterns for placeholders
   bool knows_target_language = true;  // false flags every translation
+
+  // Replaces beam search. Without `mbr`, the candidates are n_best samples in the order of their draws.
+  std::optional<Sampling> sampling;
+  int mbr = 0;  // for minimum Bayes risk decoding: how many samples to rank by their expected chrF
+  std::uint64_t seed = 1;
+  std::shared_ptr<const Shortlist> shortlist;  // sampling and ensembles ignore it
+
+  // How many hypotheses the search finds for a sentence, at most.
+  int hypotheses() const { return !sampling ? decoding.beam : mbr > 0 ? mbr : n_best; }
 };
 
 // What `tolk translate` does without flags: translator_options(stored.config, threads).
@@ -50,7 +62,7 @@ struct ChosenToken {
 };
 
 struct Translation {
-  std::vector<Candidate> candidates;  // 1 to n_best, with different texts, best first
+  std::vector<Candidate> candidates;  // 1 to n_best, best first. Only samples can have equal texts
   int parts = 1;                      // how many the model read; 0 for a blank source
 
   // Of the best candidate, as the model read and wrote it.

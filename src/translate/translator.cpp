@@ -10,8 +10,8 @@
 #include "data/batches.h"
 #include "data/encoded_pairs.h"
 #include "text/unicode.h"
-#include "translate/one_line.h"
 #include "translate/part_job.h"
+#include "translate/part_search.h"
 
 namespace tolk {
 namespace {
@@ -39,7 +39,8 @@ TranslatorOptions translator_options(const ModelConfig& config, int threads) {
           .threads = threads,
           .split_sentences = config.split_sentences,
           .languages = {config.source_language, config.target_language},
-          .protect = true};
+          .protect = true,
+          .shortlist = config.shortlist};
 }
 
 Translator::Translator(Ensemble ensemble, Vocabularies vocabularies, const TranslatorOptions& options)
@@ -57,14 +58,14 @@ Translator::~Translator() = default;
 
 const TranslatorOptions& Translator::options() const { return settings_->options; }
 
-std::vector<Translation> Translator::translate(std::span<const std::string> lines) {
+std::vector<Translation> Translator::translate(std::span<const std::string> lines, std::size_t first_line) {
   const bool protect = settings_->options.protect;
   std::vector<SourceSegment> sources(lines.size());
   for (std::size_t index = 0; index < lines.size(); ++index) {
     const std::string_view line = trim(lines[index]);
     append_text(sources[index].spans, protect && has_line_break(line) ? line_breaks_to_spaces(line) : line);
   }
-  std::vector<Translation> translations = translate_segments(sources);
+  std::vector<Translation> translations = translate_all(sources, first_line);
   for (std::size_t index = 0; index < lines.size(); ++index) {
     for (Candidate& candidate : translations[index].candidates) {
       // A line with nothing to translate comes back whole.
@@ -77,13 +78,18 @@ std::vector<Translation> Translator::translate(std::span<const std::string> line
 }
 
 std::vector<Translation> Translator::translate_segments(std::span<const SourceSegment> sources) {
+  return translate_all(sources, std::nullopt);
+}
+
+std::vector<Translation> Translator::translate_all(std::span<const SourceSegment> sources,
+                                                   std::optional<std::size_t> first_line) {
   const int threads = sources.size() > 1 ? settings_->options.threads : 1;
   std::vector<std::optional<PreparedSegment>> prepared(sources.size());
   std::vector<std::vector<PartJob>> jobs(sources.size());
   run_jobs(threads, sources.size(), [&](int arena, std::size_t index) {
-    prepared[index] = segmenters_[arena].prepare(sources[index]);
-    for (const Part part : prepared[index]->parts)
-      jobs[index].emplace_back(*settings_, *prepared[index], part);
+    PreparedSegment& segment = prepared[index].emplace(segmenters_[arena].prepare(sources[index]));
+    if (first_line) segment.line = *first_line + index;
+    for (const Part part : segment.parts) jobs[index].emplace_back(*settings_, segment, part);
   });
   while (true) {
     std::vector<PartJob*> open;
@@ -103,40 +109,38 @@ std::vector<Translation> Translator::translate_segments(std::span<const SourceSe
   return translations;
 }
 
-void Translator::search(std::span<PartJob* const> jobs) {
+void Translator::search(std::vector<PartJob*> jobs) {
   const TranslatorOptions& options = settings_->options;
-  const Vocabulary& target = settings_->vocabularies.target;
-  const OneLineConstraint one_line(target);
-  const SearchOptions search = {.bos_id = target.bos_id(),
-                                .eos_id = target.eos_id(),
-                                .beam = options.decoding.beam,
-                                .length_penalty = options.decoding.length_penalty,
-                                .constraint = &one_line};
-  for (const Masking masking : {Masking::readable, Masking::stand_ins, Masking::hidden}) {
-    std::vector<char> starts(jobs.size());
-    run_jobs(jobs.size() > 1 ? options.threads : 1, jobs.size(), [&](int arena, std::size_t index) {
-      starts[index] = static_cast<char>(jobs[index]->start_attempt(masking, segmenters_[arena]));
-    });
-    std::vector<PartJob*> open;
-    Sentences sizes;
-    for (std::size_t index = 0; index < jobs.size(); ++index) {
-      if (starts[index] == 0) continue;
-      open.push_back(jobs[index]);
-      sizes.add(static_cast<int>(jobs[index]->next_source().size()));
-    }
-    if (open.empty()) continue;
-    for_each_batch(sizes, options.batch_tokens, options.threads, [&](int arena, const Batch& batch) {
-      Tokens source;
-      std::vector<int> limits;
-      for (const int index : batch) {
-        source.add(open[index]->next_source());
-        limits.push_back(open[index]->length_limit());
-      }
-      auto found = beam_search(contexts_[arena], settings_->ensemble, source, limits, search);
-      for (std::size_t place = 0; place < batch.size(); ++place)
-        open[batch[place]]->choose_among(std::move(found[place]));
-    });
+  if (options.shortlist && !options.sampling && settings_->ensemble.models().size() == 1) {
+    attempt(jobs, Masking::readable, options.shortlist.get());
+    std::erase_if(jobs, [](PartJob* job) { return !job->discard_if_lacking(); });
   }
+  for (const Masking masking : {Masking::readable, Masking::stand_ins, Masking::hidden})
+    attempt(jobs, masking, nullptr);
+}
+
+void Translator::attempt(std::span<PartJob* const> jobs, Masking masking, const Shortlist* shortlist) {
+  const TranslatorOptions& options = settings_->options;
+  std::vector<char> starts(jobs.size());
+  run_jobs(jobs.size() > 1 ? options.threads : 1, jobs.size(), [&](int arena, std::size_t index) {
+    starts[index] = static_cast<char>(jobs[index]->start_attempt(masking, segmenters_[arena]));
+  });
+  std::vector<PartJob*> open;
+  Sentences sizes;
+  for (std::size_t index = 0; index < jobs.size(); ++index) {
+    if (starts[index] == 0) continue;
+    open.push_back(jobs[index]);
+    sizes.add(static_cast<int>(jobs[index]->next_source().size()));
+  }
+  // With many samples of each sentence a batch has fewer sentences, to take no more memory than a beam does.
+  constexpr int wide_beam = 8;
+  const int shrink = options.sampling ? std::max(1, options.hypotheses() / wide_beam) : 1;
+  const int batch_tokens = std::max(1, options.batch_tokens / shrink);
+  for_each_batch(sizes, batch_tokens, options.threads, [&](int arena, const Batch& batch) {
+    std::vector<PartJob*> chosen;
+    for (const int index : batch) chosen.push_back(open[index]);
+    search_parts(contexts_[arena], *settings_, chosen, shortlist);
+  });
 }
 
 void Translator::finish(std::span<PartJob* const> jobs) {

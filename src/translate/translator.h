@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,6 +16,7 @@ namespace tolk {
 class PartJob;
 class Segmenter;
 struct JobSettings;
+enum class Masking;
 
 // This folder turns text into translated text, around the beam search. Start here: the Translator has a
 // Segmenter cut each source into parts, gives each part a PartJob, batches the jobs' searches, and assembles
@@ -33,8 +35,9 @@ class Translator {
   const TranslatorOptions& options() const;
 
   // One for each line, in order, without a line break. White space around a line is ignored. Lines are
-  // batched by length, so a call with many is faster.
-  std::vector<Translation> translate(std::span<const std::string> lines);
+  // batched by length, so a call with many is faster. A sample depends on its line's place in the input, so
+  // for an input that comes in several calls, `first_line` counts the lines before these.
+  std::vector<Translation> translate(std::span<const std::string> lines, std::size_t first_line = 0);
 
   // The same for segments of a document. Each inline code of a source is in its translation once.
   std::vector<Translation> translate_segments(std::span<const SourceSegment> sources);
@@ -43,7 +46,10 @@ class Translator {
   std::vector<double> score(TextPairs pairs);
 
  private:
-  void search(std::span<PartJob* const> jobs);
+  std::vector<Translation> translate_all(std::span<const SourceSegment> sources,
+                                         std::optional<std::size_t> first_line);
+  void search(std::vector<PartJob*> jobs);
+  void attempt(std::span<PartJob* const> jobs, Masking masking, const Shortlist* shortlist);
   void finish(std::span<PartJob* const> jobs);
   void inflect(Context& ctx, std::span<PartJob* const> jobs) const;
 

@@ -1,6 +1,7 @@
 #include "translation_options.h"
 
 #include "precision.h"
+#include "search/sampling.h"
 #include "store/model_config.h"
 
 namespace tolk {
@@ -25,6 +26,10 @@ std::vector<Option> with_translation_options(std::vector<Option> own) {
        .value = "PATTERN",
        .help = "Copy what this regular expression matches, as a placeholder.",
        .repeated = true},
+      {.name = "shortlist",
+       .choices = {"auto", "never"},
+       .help = "Whether the search keeps to the model's shortlist of likely pieces, if it has one (default: "
+               "auto)."},
       {.name = "batch-tokens", .value = "N", .help = "Source tokens in each thread's batch."},
       precision_option(),
       threads_option(),
@@ -42,9 +47,43 @@ TranslationSettings read_translation_options(const Arguments& arguments, Transla
   if (arguments.flag("split-sentences"))
     settings.split_sentences = arguments.text("split-sentences") == "auto";
   settings.protect = arguments.text("protect") != "never";
+  settings.shortlist = arguments.text("shortlist") != "never";
   settings.keep = arguments.texts("keep");
   settings.glossary = arguments.text("glossary").value_or("");
   settings.encoding = arguments.encoding();
+  return settings;
+}
+
+std::vector<Option> with_sampling_options(std::vector<Option> own) {
+  const std::vector<Option> sampling = {
+      {.name = "sample", .help = "Draw translations at random from the model, in place of beam search."},
+      {.name = "mbr",
+       .value = "N",
+       .help = "Draw N samples, and take the one that is most like the others, by chrF."},
+      {.name = "temperature",
+       .value = "X",
+       .help = "Below 1, samples keep closer to the likeliest pieces (default: 1)."},
+      {.name = "top-k", .value = "N", .help = "Draw among the N likeliest pieces."},
+      {.name = "top-p",
+       .value = "X",
+       .help = "Draw among the likeliest pieces that together have probability X."},
+      {.name = "epsilon",
+       .value = "X",
+       .help = "Draw no piece whose probability is below X (default: 0, and 0.02 with --mbr)."},
+      {.name = "seed", .value = "N", .help = "Another seed gives other samples (default: 1)."},
+  };
+  own.insert(own.end(), sampling.begin(), sampling.end());
+  return own;
+}
+
+TranslationSettings read_sampling_options(const Arguments& arguments, TranslationSettings settings) {
+  settings.sample = arguments.flag("sample");
+  settings.mbr = arguments.integer("mbr", Decoding::beam_range);
+  settings.temperature = arguments.number("temperature", Sampling::temperature_range);
+  settings.top_k = arguments.integer("top-k");
+  settings.top_p = arguments.number("top-p", Sampling::probability_range);
+  settings.epsilon = arguments.number("epsilon", Sampling::probability_range);
+  settings.seed = arguments.integer("seed", {.min = 0});
   return settings;
 }
 

@@ -32,6 +32,8 @@ ModelConfig with_decoding(ModelConfig config, const std::vector<std::string>& as
   config.decoding = read_decoding(keys.section("decoding"), config.decoding);
   if (!keys.section("decoding").is_word("split_sentences", "auto", false))
     config.split_sentences = read_split_sentences(keys.section("decoding"), config.split_sentences);
+  // Only training can learn a shortlist, so here it is kept or left out.
+  if (keys.section("decoding").choice("shortlist", {"auto", "none"}, 0) == 1) config.shortlist = nullptr;
   read_protect(keys.section("decoding"), false);  // only checked, since a model does not store it
   keys.refuse_unread();
   return config;

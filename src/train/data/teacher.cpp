@@ -12,6 +12,7 @@
 #include "base/log.h"
 #include "base/progress.h"
 #include "base/sha256.h"
+#include "store/shortlist.h"
 #include "text/language_tags.h"
 #include "text/unicode.h"
 #include "translate/target_language.h"
@@ -193,7 +194,7 @@ std::vector<DataFile> teacher_files(const Teacher& teacher) {
     return {{teacher.model}};
   const std::filesystem::path folder = find_model_folder(teacher.model);
   std::vector<std::filesystem::path> names = vocabulary_file_names();
-  names.insert(names.end(), {"config.yaml", weights_file});
+  names.insert(names.end(), {"config.yaml", weights_file, shortlist_file});
   for (const std::filesystem::path& name : names) {
     if (std::filesystem::exists(folder / name)) files.push_back({folder / name});
   }

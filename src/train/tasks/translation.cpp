@@ -9,6 +9,7 @@
 #include "recipe/directions.h"
 #include "text/sentences.h"
 #include "train/data/dataset.h"
+#include "train/data/learn_shortlist.h"
 #include "train/data/tags.h"
 #include "train/data/translation_data.h"
 #include "train/initial_weights.h"
@@ -198,6 +199,9 @@ TranslationObjective::TranslationObjective(const Recipe& recipe, Vocabularies vo
         "or set vocabulary.shared to true and leave the prefix out.");
   }
   prepare_parameters(model_.parameters(), recipe);
+  if (recipe.shortlist)
+    config_.shortlist =
+        std::make_shared<Shortlist>(learn_shortlist(train_, vocabularies_, *recipe.shortlist));
 }
 
 Mixture TranslationObjective::mixture() const {

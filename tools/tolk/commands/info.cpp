@@ -7,6 +7,7 @@
 #include "command.h"
 #include "models/architectures.h"
 #include "store/model_folder.h"
+#include "store/shortlist.h"
 
 namespace tolk {
 namespace {
@@ -42,6 +43,10 @@ void describe_translation_model(const StoredModel& stored) {
   if (!stored.config.prefix.empty()) fmt::print("prefix: \"{}\"\n", printable(stored.config.prefix));
   constexpr std::array split_names = {"no", "yes", "only if some are lost"};
   fmt::print("splits sentences: {}\n", split_names[static_cast<int>(stored.config.split_sentences)]);
+  if (const auto& shortlist = stored.config.shortlist) {
+    fmt::print("shortlist: {} common pieces, and up to {} for each source piece\n",
+               shortlist->frequent.size() - 1, shortlist->per_piece);
+  }
   print_indented("model", stored.config.model);
   print_indented("decoding", stored.config.decoding.keys());
 }

@@ -21,7 +21,8 @@ namespace tolk {
 namespace {
 
 TranslationSettings read_translation_settings(const Arguments& arguments) {
-  TranslationSettings settings = read_translation_options(arguments, read_direction(arguments));
+  TranslationSettings settings =
+      read_sampling_options(arguments, read_translation_options(arguments, read_direction(arguments)));
   settings.n_best = arguments.integer("n-best", Decoding::beam_range).value_or(1);
   settings.tokens = arguments.flag("tokens");
   settings.alignment = arguments.flag("alignment");
@@ -72,7 +73,8 @@ void run_translate(const Arguments& arguments) {
   std::size_t matches = 0;
   const auto answer = [&](const std::vector<std::string>& lines, std::size_t done) {
     const std::vector<RecalledLine> answers = translate_with_memory(
-        lines, memory, [&](std::span<const std::string> missing) { return translator.translate(missing); });
+        lines, memory,
+        [&](std::span<const std::string> missing) { return translator.translate(missing, done - matches); });
     for (std::size_t place = 0; place < lines.size(); ++place, ++done) {
       const auto& [translation, file] = answers[place];
       stream.output().write(format_translation(translation, lines[place], done, output_options, file));
@@ -100,7 +102,7 @@ Command translate_command() {
           "With folders as -i and -o, all documents in the tree are translated, and other files copied.",
       .example = "tolk translate runs/transformer -i news.en -o news.de",
       .positionals = {.name = "MODEL", .max = Positionals::unlimited},
-      .options = with_translation_options({
+      .options = with_translation_options(with_sampling_options({
           input_option(),
           input_format_option(FileUse::translation),
           output_option(),
@@ -128,7 +130,7 @@ Command translate_command() {
           {.name = "alignment", .help = "Add the source word that each word comes from (jsonl)."},
           to_option(),
           prefix_option(),
-      }),
+      })),
       .run = run_translate,
   };
 }

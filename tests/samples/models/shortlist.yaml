@@ -1,0 +1,2 @@
+extends: transformer.yaml
+decoding: {shortlist: 8}
