@@ -110,15 +110,21 @@ if(TOLK_MPI AND MPI_C_FOUND)
   target_link_libraries(tolk PRIVATE MPI::MPI_C)
 endif()
 
+# The installed interface, for libtolk and for Python.
+file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
+add_library(tolk_api OBJECT ${api_sources})
+target_link_libraries(tolk_api PUBLIC tolk_train tolk_convert tolk_models)
+target_precompile_headers(tolk_api REUSE_FROM tolk_base)
+
 # libtolk is shared, so that those who link it need none of its libraries' development files.
-add_library(tolk_library SHARED api/tolk.cpp)
+add_library(tolk_library SHARED)
 add_library(tolk::tolk ALIAS tolk_library)
 set_target_properties(tolk_library PROPERTIES OUTPUT_NAME tolk EXPORT_NAME tolk VERSION ${PROJECT_VERSION}
                                               SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_compile_features(tolk_library PUBLIC cxx_std_20)
 target_include_directories(tolk_library INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 # An architecture may use operators that none of ours does.
-target_link_libraries(tolk_library PRIVATE -Wl,--whole-archive tolk_ops -Wl,--no-whole-archive tolk_train tolk_models)
+target_link_libraries(tolk_library PRIVATE -Wl,--whole-archive tolk_ops -Wl,--no-whole-archive tolk_api)
 # It exports only what the installed headers declare.
 target_link_options(tolk_library PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 set_property(TARGET tolk_library APPEND PROPERTY LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
@@ -126,7 +132,7 @@ set_property(TARGET tolk_library APPEND PROPERTY LINK_DEPENDS ${PROJECT_SOURCE_D
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/install.cmake)
 else()
-  set_target_properties(tolk tolk_convert tolk_compare tolk_inspect tolk_render PROPERTIES EXCLUDE_FROM_ALL ON)
+  set_target_properties(tolk tolk_compare tolk_inspect tolk_render PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 if(TOLK_TESTS)
   enable_testing()

@@ -37,8 +37,8 @@ tolk_tests(models tolk_train tolk_models)
 if(IS_DIRECTORY /dev/shm)
   set_tests_properties(models PROPERTIES ENVIRONMENT TMPDIR=/dev/shm)
 endif()
-tolk_tests(api tolk_train tolk_models)
-target_sources(test_api PRIVATE ../api/tolk.cpp ../examples/embed/gated.cpp)
+tolk_tests(api tolk_api)
+target_sources(test_api PRIVATE ../examples/embed/gated.cpp)
 # So that the linters see it. The test below builds it as a user would.
 add_executable(example_embed EXCLUDE_FROM_ALL ../examples/embed/main.cpp ../examples/embed/gated.cpp
                                               ../examples/embed/qrnn.cpp)

@@ -41,6 +41,9 @@ struct TranslationSettings {
   std::optional<double> epsilon;
   std::optional<int> seed;
 
+  // Files of approved translations, which are used before the model is asked.
+  std::vector<std::filesystem::path> memory;
+
   bool operator==(const TranslationSettings&) const = default;
 };
 

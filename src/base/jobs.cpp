@@ -15,6 +15,7 @@
 
 #include "base/system.h"
 #include "base/threads.h"
+#include "tolk/interrupt.h"
 
 namespace tolk {
 namespace {
@@ -248,8 +249,12 @@ Team& team_of(int threads) {
 void run_jobs(int threads, std::size_t jobs, const std::function<void(int, std::size_t)>& work) {
   const bool is_nested = ComputingThread::is_one();
   const ComputingThread computing;
-  if (threads > 1 && !is_nested) return team_of(threads).run(jobs, work);
-  for (std::size_t job = 0; job < jobs; ++job) work(0, job);
+  const auto interruptible = [&](int worker, std::size_t job) {
+    InterruptCheck::poll();
+    work(worker, job);
+  };
+  if (threads > 1 && !is_nested) return team_of(threads).run(jobs, interruptible);
+  for (std::size_t job = 0; job < jobs; ++job) interruptible(0, job);
 }
 
 void run_shares(int threads, const std::function<void(int share)>& work) {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/log.h"
+#include "tolk/interrupt.h"
 
 namespace tolk {
 namespace {
@@ -49,6 +50,7 @@ Progress::~Progress() {
 }
 
 void Progress::show(double done, std::string_view details) {
+  InterruptCheck::poll();
   const double now = watch_.seconds();
   if (now - shown_at_ < (on_terminal_ ? seconds_between_bars : seconds_between_lines)) return;
   shown_at_ = now;

@@ -108,6 +108,7 @@ class TrainingSession {
     }
 
     Reporter reporter(folder_.metrics(), trainer->state());
+    reporter.listen(options_.on_event);
     apply_changes(*trainer, *objective);
     // The files in test/ would no longer come from the weights in model/.
     if (!trainer->done() || lost_model) remove_test_files(folder_.test(), recipe_.data);

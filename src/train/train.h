@@ -15,6 +15,7 @@ struct TrainOptions {
   // Called before each update, with the number made so far. On true, train() checkpoints and returns.
   std::function<bool(int updates)> should_stop;
   const Ranks* ranks = &one_rank;  // every rank calls train(), with the same recipe and folder
+  std::function<void(std::string_view json)> on_event;  // gets each line that is added to metrics.jsonl
 };
 
 struct TrainResult {

@@ -12,6 +12,7 @@
 #include "base/log.h"
 #include "formats/io/byte_source.h"
 #include "formats/limits.h"
+#include "tolk/interrupt.h"
 
 namespace tolk {
 
@@ -157,6 +158,7 @@ LineReader::LineReader(const std::filesystem::path& path, const std::string& enc
 LineReader::~LineReader() = default;
 
 std::optional<std::string> LineReader::next() {
+  InterruptCheck::poll();
   State& state = *state_;
   while (state.needs_bytes()) state.read_block();
   if (state.line_is_too_long()) {

@@ -26,6 +26,7 @@ void MetricsLog::add(const nlohmann::ordered_json& event) {
     throw;
   }
   bytes_ += static_cast<std::int64_t>(line.size());
+  if (listener_) listener_(std::string_view(line).substr(0, line.size() - 1));
 }
 
 std::int64_t MetricsLog::sync() {

@@ -16,6 +16,8 @@ class Reporter {
   Reporter(const std::filesystem::path& metrics, const TrainingState& state)
       : metrics_(metrics, state.metrics_bytes) {}
 
+  void listen(MetricsLog::Listener listener) { metrics_.listen(std::move(listener)); }
+
   void log_step(const TrainingState& state, double rate, double gradient_norm);
   void validation(const Position& position, const Validation& result);
   void test(const std::vector<Score>& scores);

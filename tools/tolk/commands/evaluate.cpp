@@ -5,19 +5,16 @@
 
 #include "base/error.h"
 #include "base/jobs.h"
-#include "base/log.h"
 #include "base/output.h"
 #include "command.h"
 #include "formats/tables/scored_file.h"
+#include "metrics/named_metrics.h"
 #include "metrics/significance.h"
 #include "read_options.h"
 #include "text/unicode.h"
 
 namespace tolk {
 namespace {
-
-enum class MetricKind { bleu, chrf, chrf_plus_plus, ter };
-const std::vector<std::string_view> metric_keys = {"bleu", "chrf", "chrf++", "ter"};
 
 using Texts = std::vector<std::vector<std::string>>;
 
@@ -28,13 +25,6 @@ struct ScoreColumn {
   std::string signature;
   std::vector<Bootstrap> scores;  // for each hypothesis file
 };
-
-std::unique_ptr<Metric> make_metric(MetricKind kind, BleuTokenizer tokenizer, bool lowercase) {
-  if (kind == MetricKind::bleu) return make_bleu(tokenizer, lowercase);
-  if (kind == MetricKind::chrf) return make_chrf(lowercase);
-  if (kind == MetricKind::chrf_plus_plus) return make_chrf_plus_plus(lowercase);
-  return make_ter();
-}
 
 // The metrics of --metric, each once, in the order given.
 std::vector<MetricKind> chosen_metrics(const Arguments& arguments) {
@@ -72,16 +62,6 @@ Texts read_aligned(const std::vector<std::string>& references, const std::vector
   Texts texts;
   for (ScoredFile& file : files) texts.push_back(std::move(file.texts));
   return texts;
-}
-
-void warn_of_unspaced_text(const std::vector<std::string>& reference, BleuTokenizer tokenizer) {
-  if (tokenizer == BleuTokenizer::zh || tokenizer == BleuTokenizer::character) return;
-  const BleuTokenizer usual = usual_bleu_tokenizer_of_text(reference);
-  if (usual == BleuTokenizer::v13a) return;
-  log::warn(
-      "the reference is in a script without spaces, which {} does not cut into words; "
-      "--tokenize {} is the usual choice for its BLEU",
-      name_of(tokenizer), name_of(usual));
 }
 
 void fill_scores(std::vector<ScoreColumn>& columns, std::span<const std::vector<std::string>> hypotheses,
@@ -163,10 +143,9 @@ void run_evaluate(const Arguments& arguments) {
 
   std::vector<ScoreColumn> columns;
   for (const MetricKind kind : chosen_metrics(arguments)) {
-    if (kind == MetricKind::bleu) warn_of_unspaced_text(references.front(), tokenizer);
     ScoreColumn& column = columns.emplace_back();
     column.key = metric_keys[static_cast<int>(kind)];
-    column.metric = make_metric(kind, tokenizer, arguments.flag("lowercase"));
+    column.metric = make_metric(kind, tokenizer, arguments.flag("lowercase"), references.front());
     column.signature = column.metric->signature(references.size());
   }
   const bool significance = arguments.flag("significance");
