@@ -8,6 +8,7 @@ build_packages=(ca-certificates g++ cmake ninja-build pkg-config libboost-iostre
   libgumbo-dev libhwy-dev libicu-dev libmd4c-dev libopenmpi-dev libprotobuf-dev libsentencepiece-dev
   libssl-dev libxxhash-dev libyaml-cpp-dev libzip-dev libzstd-dev nlohmann-json3-dev)
 test_packages=(ccache libgtest-dev libgmock-dev librapidcheck-dev gettext libxml2-utils openmpi-bin)
+python_packages=(pybind11-dev python3-dev)
 
 run_apt() {
   local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
@@ -35,4 +36,11 @@ install_packages() {
   run_apt update >&2 || true
   run_apt install --yes --no-install-recommends --no-remove "${missing[@]}" >/dev/null ||
     echo "That failed. As root, run: apt-get install ${missing[*]}" >&2
+}
+
+# install_python_packages FOLDER PIP_ARGUMENT...: installs into a virtual environment, which it makes if need be.
+install_python_packages() {
+  install_packages python3-venv
+  [[ -x $1/bin/pip ]] || python3 -m venv "$1"
+  "$1/bin/python" -m pip install --quiet --disable-pip-version-check "${@:2}"
 }

@@ -15,6 +15,8 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
+from selenium.webdriver.support.wait import WebDriverWait
+from serving import serving
 
 SAMPLES = Path(__file__).resolve().parent.parent / "samples/models"
 NASTY = '</script><b>bold</b> <!-- &amp; a|b "x" 长江大桥 שלום עולם <img src=x.png>'
@@ -30,7 +32,7 @@ def setUpModule():
     # Chromium's sandbox cannot start as root or in most containers. No name resolves, so nothing gets out.
     for flag in ("headless=new", "no-sandbox", "disable-gpu", "disable-dev-shm-usage"):
         options.add_argument("--" + flag)
-    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND")
+    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
     browser = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
     unittest.addModuleCleanup(browser.quit)
@@ -72,8 +74,9 @@ class PageTest(unittest.TestCase):
         browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
         features = [{"name": "prefers-color-scheme", "value": scheme}]
         browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
-        self.opened.add(path.as_uri())
-        browser.get(path.as_uri())
+        url = path.as_uri() if isinstance(path, Path) else path
+        self.opened.add(url)
+        browser.get(url)
 
     def setUp(self):
         self.opened = set()
@@ -374,6 +377,62 @@ class ComparisonReport(PageTest):
 
     def test_it_fits_a_phone_in_light_and_dark(self):
         self.check_phone_and_dark(self.page)
+
+
+class ServerPage(PageTest):
+    MODELS = [SAMPLES / "format-1" / name for name in ("transformer", "lstm")]
+
+    @classmethod
+    def setUpClass(cls):
+        cls.url = cls.enterClassContext(serving(*cls.MODELS)) + "/"
+
+    def open(self, path, *screen):
+        super().open(path, *screen)
+        self.opened |= {path + name for name in ("languages", "frontend/settings", "models", "translate")}
+        WebDriverWait(browser, 60).until(lambda _: find(".card h2"))
+        self.translate("The dog sleeps here.")
+
+    def translate(self, text):
+        find("#text")[0].clear()
+        find("#text")[0].send_keys(text, Keys.ENTER)
+        WebDriverWait(browser, 60).until(lambda _: not find("[aria-busy=true]"))
+
+    def command_line(self, model, text):
+        command = [os.environ["TOLK"], "translate", model, "--tokens", "--alignment"]
+        return json.loads(subprocess.run(command, input=text, capture_output=True, text=True).stdout)
+
+    def test_the_models_stand_side_by_side_with_their_times_and_alignments(self):
+        self.open(self.url)
+        self.assertEqual(each(".card h2", "e.innerText"), ["transformer", "lstm"])
+        self.assertEqual(each(".translation", "e.innerText"), ["Der Hund schläft hier."] * 2)
+        self.assertEqual(len(set(each(".card", "e.offsetTop"))), 1)
+        for time in each(".time", "e.innerText"):
+            self.assertRegex(time, r"^[\d.]+ ms$")
+        drawn = each("svg", "[...e.children].map(l => [l.y1, l.y2].map(y => Math.floor(y.baseVal.value)))")
+        expected = [self.command_line(model, "The dog sleeps here.")["alignment"] for model in self.MODELS]
+        self.assertEqual(drawn, expected)
+        self.assertEqual(find("main mark"), [])
+
+    def test_doubtful_words_are_marked(self):
+        self.open(self.url)
+        self.translate("bear café the child")
+        words = each(".target li", "[parseInt(e.lastChild.innerText), e.querySelector('mark') !== null]")
+        self.assertEqual({marked for _, marked in words}, {True, False})
+        self.assertTrue(all(percent <= 30 if marked else percent >= 30 for percent, marked in words))
+        self.assertEqual(each(".translation mark", "e.innerText"), each(".target mark", "e.innerText"))
+
+    def test_markup_and_right_to_left_text_stay_text(self):
+        self.open(self.url)
+        for text, direction in ((NASTY, "ltr"), ("שלום עולם </script>", "rtl")):
+            self.translate(text)
+            self.assertEqual(each("#text", "getComputedStyle(e).direction"), [direction])
+            expected = [self.command_line(model, text)["translation"] for model in self.MODELS]
+            self.assertEqual(each(".translation", "e.textContent"), expected)
+            self.assertTrue(all("</script>" in one and "שלום" in one for one in expected))
+            self.assertEqual(find("main script, main img, .translation b"), [])
+
+    def test_it_fits_a_phone_in_light_and_dark(self):
+        self.check_phone_and_dark(self.url)
 
 
 if __name__ == "__main__":

@@ -98,6 +98,7 @@ Option encoding_option();
 // Each is defined in the file of its name in commands/.
 Command train_command();
 Command translate_command();
+Command serve_command();
 Command score_command();
 Command evaluate_command();
 Command compare_command();

@@ -18,10 +18,10 @@ namespace {
 enum ExitStatus { exit_done = 0, exit_failed = 1, exit_wrong_usage = 2 };
 
 std::vector<Command> all_commands() {
-  return {train_command(),     translate_command(), score_command(),     evaluate_command(),
-          compare_command(),   data_command(),      import_command(),    export_command(),
-          attention_command(), inspect_command(),   fill_mask_command(), embed_command(),
-          classify_command(),  tokenize_command(),  info_command()};
+  return {train_command(),    translate_command(), serve_command(),    score_command(),
+          evaluate_command(), compare_command(),   data_command(),     import_command(),
+          export_command(),   attention_command(), inspect_command(),  fill_mask_command(),
+          embed_command(),    classify_command(),  tokenize_command(), info_command()};
 }
 
 Command find_command(std::string_view name) {

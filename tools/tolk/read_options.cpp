@@ -40,19 +40,20 @@ std::vector<Option> with_read_options(std::vector<Option> options) {
   return options;
 }
 
+Languages read_language_pair(std::string_view text) {
+  const std::vector<std::string> codes = source_and_target(text);
+  if (codes.empty())
+    throw UsageError("--languages takes the source and the target language, such as en,de, and not '{}'",
+                     text);
+  return {codes[0], codes[1]};
+}
+
 ReadOptions read_options(const Arguments& arguments) {
   ReadOptions options{.encoding = arguments.encoding(),
                       .table = {.header = arguments.choice("header", Header::automatic),
                                 .quotes = arguments.choice("quotes", Quotes::automatic)},
                       .format = named_format(arguments)};
-  if (const auto text = arguments.text("languages")) {
-    const std::vector<std::string> codes = source_and_target(*text);
-    if (codes.empty()) {
-      throw UsageError("--languages takes the source and the target language, such as en,de, and not '{}'",
-                       *text);
-    }
-    options.languages = {codes[0], codes[1]};
-  }
+  if (const auto text = arguments.text("languages")) options.languages = read_language_pair(*text);
   if (const auto text = arguments.text("columns")) {
     options.table.columns = as_columns(source_and_target(*text));
     if (!options.table.columns) {

@@ -12,4 +12,7 @@ std::vector<Option> with_read_options(std::vector<Option> options);
 
 ReadOptions read_options(const Arguments& arguments);
 
+// A value of --languages.
+Languages read_language_pair(std::string_view text);
+
 }  // namespace tolk
