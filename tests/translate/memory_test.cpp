@@ -172,8 +172,11 @@ TEST_F(Localising, TranslatesATreeAndCopiesTheRest) {
   for (const char* name : {".git", "skip", "de"})
     EXPECT_FALSE(std::filesystem::exists(folder / "en/de" / name));
   EXPECT_TRUE(mentions(bytes_of("en/de/app.po"), {"CAT"}));
-  EXPECT_EQ(asked, (Asked{"dog", "cat"}));
+  // The two pages share one request. Plain text is read by other rules.
+  EXPECT_EQ(asked, (Asked{"dog", "cat", "dog"}));
   EXPECT_TRUE(mentions(log, {"1 .yaml file is copied", "yaml2po", "4 texts in 4 files; copied 2"}));
+  run("en", "en/fr");
+  EXPECT_FALSE(std::filesystem::exists(folder / "en/fr/de"));
   EXPECT_ERROR(run("en", "en/"), "same folder");
   EXPECT_ERROR(run("en", "en/a.md"), "name a folder");
 }
@@ -209,6 +212,18 @@ TEST_F(Localising, KeepsTheValuesOfAnExistingJsonFile) {
 
   folder.write("de.json", R"({"a_few": "Hunde"})");
   EXPECT_ERROR(run("en.json", "de.json"), "would be lost", "a_few");
+}
+
+TEST_F(Localising, LeavesJsonThatWasCorrectedOutsideItsReviewFile) {
+  options.review = folder / "de.po";
+  folder.write("en/a.json", R"({"a": "dog", "b": "cat"})");
+  folder.write("de/a.json", R"({"a": "Hund"})");
+  run("en", "de");
+  run("en", "de");
+  edit("de/a.json", "CAT", "Katze");
+  EXPECT_ERROR(run("en", "de"), "1 of the 1 files");
+  EXPECT_TRUE(mentions(log, {"a.json is not as tolk wrote it", "corrections into"}));
+  EXPECT_EQ(bytes_of("de/a.json"), R"({"a": "Hund", "b": "Katze"})");
 }
 
 TEST_F(Localising, UpdatesATreeThroughItsReviewFile) {

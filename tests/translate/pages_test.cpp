@@ -220,6 +220,38 @@ TEST(MarkdownDocument, KnowsTheExtensionsOfSiteGenerators) {
             "---\ntitle: \"x: y\"\nsummary: \"it's\"\nsubtitle: \"No\"\n---\n");
 }
 
+TEST(MarkdownDocument, WarnsOfALinkThatWillMissItsHeading) {
+  const std::string page = "# One {#one}\n# <a id=\"two\"></a>Two\n[a](#one) [b](#two) `[c](#code)` [d](#)\n";
+  EXPECT_TRUE(page_result(FileFormat::markdown, page).warnings.empty());
+  const auto warnings = page_result(FileFormat::markdown, page + "# Three\n[e](#three 'f')").warnings;
+  ASSERT_EQ(warnings.size(), 1);
+  EXPECT_EQ(warnings[0].line, 5);
+  EXPECT_TRUE(mentions(warnings[0].message, {"<a id=\"three\">"}));
+}
+
+TEST(Pages, FlagATextThatLosesAllItsWords) {
+  const auto only_code = [](const Segment& spans) { return Segment{spans.back()}; };
+  const TranslatedDocument result = page_result(FileFormat::markdown, "no `-o`", only_code);
+  ASSERT_EQ(result.flags.size(), 1);
+  EXPECT_EQ(result.flags[0].flag.kind, Flag::Kind::omission);
+}
+
+TEST(Pages, HaveNoAccessKeys) {
+  const Vocabulary vocabulary =
+      Vocabulary::learn(std::vector<std::string_view>(5, "The _dog runs."), {.size = 500}, 1);
+  std::string read;
+  const auto model = scripted_model(
+      vocabulary.size(), rewriting(vocabulary, [&](const std::string& line) { return read = line; }));
+  Translator translator(*model, {vocabulary, vocabulary}, {.decoding = {.beam = 1}, .protect = true});
+  const auto translate = [&](std::span<const SourceSegment> sources) {
+    return translator.translate_segments(sources);
+  };
+  translate_document_text("<p>The _dog runs.", {.format = FileFormat::html}, translate);
+  EXPECT_EQ(read, "The _dog runs.");
+  translate_document_text(R"(["The _dog runs."])", {.format = FileFormat::json}, translate);
+  EXPECT_EQ(read, "The dog runs.");
+}
+
 TEST(JsonDocument, ChangesValuesAndNeverKeysOrMetadata) {
   const std::string input = read_bytes(source_path("tests/samples/documents/app.arb"));
   EXPECT_EQ(sources_of(FileFormat::json, input),
@@ -255,6 +287,7 @@ TEST(JsonLinesDocument, TranslatesOneFieldInPlaceOrIntoAnother) {
   EXPECT_ERROR(with(R"({"id":"a","t":"b"})", {}), "'id', 't'", "--columns");
   EXPECT_ERROR(with("{\"t\":\"a\"}\n{\"u\":\"a\"}", {"t"}), "line 2", "no string 't'");
   EXPECT_ERROR(with(R"({"en":"a","de":1})", {"en", "de"}), "'de' is no string");
+  EXPECT_ERROR(with("[\n{\"t\":\"a\"}\n]", {"t"}), "line 1", "jq -c");
 }
 
 // Pages that are put together at random, with well-nested markup.
@@ -448,7 +481,9 @@ TEST(MarkdownDocument, KeepsTheStructureOfOurOwnDocs) {
     const TranslatedDocument loud = page_result(FileFormat::markdown, page);
     EXPECT_NE(loud.text, page);
     EXPECT_EQ(markdown_skeleton(loud.text), markdown_skeleton(page));
-    EXPECT_TRUE(loud.flags.empty() && loud.warnings.empty());
+    EXPECT_TRUE(loud.flags.empty());
+    for (const DocumentWarning& warning : loud.warnings)
+      EXPECT_TRUE(mentions(warning.message, {"a link to a heading"}));
     ++pages;
   }
   EXPECT_GT(pages, 10);

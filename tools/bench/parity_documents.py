@@ -27,8 +27,11 @@ class Block:
     inlines: list[str] = field(default_factory=list)
     text: str = ""
 
+    def has_words(self) -> bool:
+        return any(map(str.isalpha, self.text))
+
     def structure(self) -> str:
-        return " ".join([self.tag, *sorted(self.inlines), "(text)" if self.text.strip() else ""])
+        return " ".join([self.tag, *sorted(self.inlines)])
 
 
 def described(element: Element, is_code: bool) -> str:
@@ -73,7 +76,7 @@ def main() -> int:
     parser.add_argument("translation", type=Path, help="the folder that was given as -o")
     arguments = parser.parse_args()
     pages = sorted(path for path in arguments.source.rglob("*") if path.suffix in {".html", ".md"})
-    same = texts = changed = 0
+    same = texts = changed = emptied = 0
     for page in pages:
         other = arguments.translation / page.relative_to(arguments.source)
         before, after = blocks_of(page), blocks_of(other)
@@ -82,10 +85,12 @@ def main() -> int:
             print(*difflib.unified_diff(structures[0], structures[1], str(page), str(other), n=0), sep="\n")
             continue
         same += 1
-        texts += sum(any(map(str.isalpha, block.text)) for block in before)
-        changed += sum(old.text.split() != new.text.split() for old, new in zip(before, after, strict=True))
+        pairs = [(old, new) for old, new in zip(before, after, strict=True) if old.has_words()]
+        texts += len(pairs)
+        changed += sum(old.text.split() != new.text.split() for old, new in pairs)
+        emptied += sum(not new.has_words() for _, new in pairs)
     print(f"{same} of {len(pages)} pages have the same structure and code.")
-    print(f"In those, {changed} of {texts} blocks with words have changed.")
+    print(f"In those, {changed} of {texts} blocks with words have changed, and {emptied} have lost all.")
     return 0 if 0 < same == len(pages) else 1
 
 

@@ -81,8 +81,8 @@ struct DocumentOptions {
   std::optional<FileFormat> format;  // in place of the extension's
   bool sets_language = false;        // whether `target_language` replaces one that the file names
   bool redo = false;                 // whether stale entries are translated again
-  Columns
-      columns;  // of JSON Lines: the key to translate, and that of the translation unless it takes its place
+  // Of JSON Lines: the key to translate, and that of the translation unless it takes the source's place.
+  Columns columns;
 };
 
 void read_document(const std::filesystem::path& path, const DocumentOptions& options, DocumentSink& sink);

@@ -207,7 +207,14 @@ class JsonLinesEditor {
 
  private:
   void add(std::string_view line) {
-    const auto& [source_key, target_key] = options_.columns;
+    if (trim(line) == "[" || trim(line) == "{") {
+      throw Error(
+          "{}, line {}: JSON Lines has a whole object on each line. `jq -c '.[]'` makes that of an array, "
+          "and --input-format json translates all values",
+          lines_.name(), lines_.line_number());
+    }
+    const std::string& source_key = options_.columns.source;
+    const std::string& target_key = options_.columns.target;
     std::optional<JsonValue> source;
     std::optional<JsonValue> target;
     std::vector<std::string> source_path;

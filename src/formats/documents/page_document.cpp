@@ -255,7 +255,8 @@ DocumentUnit unit_of_text(PageText&& found, std::size_t line) {
   std::vector<const PageText*> texts;
   list_texts(*text, texts);
   DocumentUnit unit = {.line = line};
-  for (const PageText* one : texts) unit.sources.push_back({.spans = one->source, .in_document = true});
+  for (const PageText* one : texts)
+    unit.sources.push_back({.spans = one->source, .in_document = true, .may_have_access_keys = false});
   unit.write = [text](std::span<const Segment> translations, const ReviewNote& /*note*/) {
     return written_text(*text, translations);
   };

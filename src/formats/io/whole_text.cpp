@@ -21,8 +21,7 @@ WholeText read_whole_text(const std::filesystem::path& path, const std::string& 
   if (const std::size_t nul = text.find('\0'); nul != std::string::npos) {
     throw Error(
         "{}, line {}: a NUL byte shows that this is not {} text. Save the file as UTF-8, or name its "
-        "encoding, as "
-        "in --encoding utf-16le",
+        "encoding, as in --encoding utf-16le",
         reader.name(), LineCounter(text).line_at(nul), encoding.empty() ? "UTF-8" : encoding);
   }
   return {std::move(text), reader.bom_encoding()};

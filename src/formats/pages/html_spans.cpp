@@ -18,8 +18,7 @@ namespace {
 // HTML's own elements that may stand in a sentence. Its others are boundaries.
 constexpr std::string_view phrase_elements =
     " a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd label mark nobr q rb rt ruby s "
-    "samp "
-    "small span strike strong sub sup time tt u var ";
+    "samp small span strike strong sub sup time tt u var ";
 constexpr std::string_view embedded_elements = " br img input svg ";
 constexpr std::string_view unseen_elements = " script style wbr rp ";
 constexpr std::string_view verbatim_blocks = " pre listing xmp plaintext textarea iframe noembed noframes ";
@@ -47,7 +46,7 @@ std::optional<std::string> write_html(const Segment& translation, const Original
     for_each_character(span.text, [&](int code, std::string_view bytes) {
       if (const auto spelt = original.spellings.find(bytes); spelt != original.spellings.end()) {
         html += spelt->second;
-      } else if (code == Quote && code != 0) {
+      } else if (Quote != 0 && bytes.front() == Quote) {
         html += code == '"' ? "&quot;" : "&#39;";
       } else {
         html += code == '&' ? "&amp;" : code == '<' ? "&lt;" : bytes;

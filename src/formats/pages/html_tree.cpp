@@ -66,7 +66,8 @@ Extent HtmlTree::extent_of(GumboStringPiece original) const {
 // it.
 void* HtmlTree::allocate(std::size_t size) {
   constexpr std::size_t between_checks = 1024;
-  size += block_header;
+  // libstdc++'s pool misaligns a block whose size is no multiple of the alignment.
+  size = block_header + (size + block_header - 1) / block_header * block_header;
   if (size > free_bytes_ || (++allocations_ % between_checks == 0 && thread_seconds() > deadline_)) {
     throw Error(
         "{} has too many elements, or nests them too deeply, to be parsed. Close its tags, or split it",

@@ -37,6 +37,18 @@ class InlineLocator {
     return std::min(masked_.find_first_not_of(bytes, at), masked_.size());
   }
 
+  // Where the last opening mark of this type before `end` starts.
+  std::size_t start_of_mark(MD_SPANTYPE type, std::size_t end) const {
+    const std::string_view marks = type == MD_SPAN_CODE                       ? "`"
+                                   : type == MD_SPAN_DEL                      ? "~"
+                                   : type == MD_SPAN_A || type == MD_SPAN_IMG ? "[<"
+                                                                              : "*_";
+    const std::size_t at = masked_.find_last_of(marks, end - 1);
+    if (at == nowhere) return nowhere;
+    if (type == MD_SPAN_CODE || type == MD_SPAN_DEL) return masked_.find_last_not_of(masked_[at], at) + 1;
+    return type == MD_SPAN_STRONG || type == MD_SPAN_IMG ? at - 1 : at;
+  }
+
   // Goes back from the first text over the marks that open before it.
   std::size_t start_of_block(std::size_t from) const {
     auto first = std::ranges::find_if(events_, [](const MarkdownEvent& event) {
@@ -47,17 +59,7 @@ class InlineLocator {
     if (first->kind == Kind::leave) at = std::min(masked_.find("[]", from), masked_.size()) + 1;
     if (first == events_.begin() && first->text_type == MD_TEXT_NORMAL && byte_at(at - 1) == '\\') --at;
     while (first != events_.begin() && at - 1 < masked_.size()) {
-      if ((--first)->kind != Kind::enter) continue;
-      const MD_SPANTYPE type = first->span_type;
-      const bool is_run = type == MD_SPAN_CODE || type == MD_SPAN_DEL;
-      at = masked_.find_last_of(type == MD_SPAN_CODE                       ? "`"
-                                : type == MD_SPAN_DEL                      ? "~"
-                                : type == MD_SPAN_A || type == MD_SPAN_IMG ? "[<"
-                                                                           : "*_",
-                                at - 1);
-      if (at == nowhere) break;
-      if (is_run) at = masked_.find_last_not_of(masked_[at], at) + 1;
-      if (type == MD_SPAN_STRONG || type == MD_SPAN_IMG) --at;
+      if ((--first)->kind == Kind::enter) at = start_of_mark(first->span_type, at);
     }
     return first == events_.begin() ? at : nowhere;
   }

@@ -1,6 +1,9 @@
 #include "formats/pages/markdown_spans.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "base/error.h"
@@ -45,6 +48,7 @@ class MarkdownSpanReader {
       throw Error("{} has a table with too many empty cells to be parsed. Shorten its head", name_);
     for (const MarkdownBlock& block : *blocks) add_block(block);
     if (html_.find('<') != std::string::npos) add_html();
+    warn_of_links_to_headings();
     return std::move(result_);
   }
 
@@ -136,6 +140,27 @@ class MarkdownSpanReader {
       result_.spans.push_back(std::move(placed));
     }
     std::move(next, markdown.end(), std::back_inserter(result_.spans));
+  }
+
+  // A site makes a heading's anchor from its words, unless the page names one.
+  void warn_of_links_to_headings() {
+    thread_local Pattern anchor(R"re((?<=\{#|\{: #|(?:id|name)=["']?)[^\s"'<>\}]++)re");
+    std::set<std::string_view> anchors;
+    for (std::size_t from = 0; const std::optional<Extent> found = anchor.find(page_, from);) {
+      from = found->end;
+      anchors.insert(found->of(page_));
+    }
+    for (const PlacedSpan& placed : result_.spans) {
+      const std::string_view code = placed.extent.of(page_);
+      if (placed.span.kind != Span::Kind::closing || !code.starts_with("](#")) continue;
+      const std::string_view name = code.substr(3, code.find_first_of(" \t\r\n)") - 3);
+      if (name.empty() || anchors.contains(name)) continue;
+      result_.warnings.push_back(
+          {placed.extent.begin, fmt::format("a link to a heading, such as #{0}, will miss it once that is "
+                                            "translated. Put <a id=\"{0}\"></a> into the heading.",
+                                            excerpt(name))});
+      return;
+    }
   }
 
   std::string_view page_;

@@ -120,8 +120,17 @@ class MarkdownAttempt {
     expected_ += expected;
   }
 
-  void add_text(std::string_view text, bool before_bracket) {
+  // Of the first character of `rest`. At first, a mark that the original has as text is trusted to stay text.
+  bool needs_escape(std::string_view rest) const {
     constexpr std::string_view marks = "\\`*_[]<&~|#";
+    const char sign = rest.front();
+    const bool is_harmless = (sign == '&' && rest.find(';') >= rest.find(' ')) ||
+                             (sign == '#' && rest.find_first_not_of('#') < rest.size());
+    return marks.find(sign) < marks.size() && !is_harmless &&
+           (caution_ >= Caution::escapes || original_.text.find(sign) == std::string::npos);
+  }
+
+  void add_text(std::string_view text, bool before_bracket) {
     std::size_t escaped = std::string_view::npos;
     if (starts_line()) {
       text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
@@ -133,19 +142,15 @@ class MarkdownAttempt {
       const auto at = static_cast<std::size_t>(bytes.data() - text.data());
       const auto spelt = original_.spellings.find(bytes);
       const bool is_reference = spelt != original_.spellings.end() && spelt->second.starts_with('&');
-      const bool is_harmless = (code == '&' && text.find(';', at) >= text.find(' ', at)) ||
-                               (code == '#' && text.find_first_not_of('#', at) < text.size());
-      const bool needs_escape =
-          marks.find(bytes) < marks.size() && !is_harmless &&
-          (caution_ >= Caution::escapes || original_.text.find(bytes) == std::string::npos);
       if (is_reference) {
         add(spelt->second, spelt->second, spelt->second);
-      } else if (at == escaped || needs_escape || (spelt != original_.spellings.end() && code != '.')) {
+      } else if (at == escaped || needs_escape(text.substr(at)) ||
+                 (spelt != original_.spellings.end() && code != '.')) {
         const std::string escape = '\\' + std::string(bytes);
         add(escape, escape, bytes);
       } else {
-        const std::string_view plain = code == '\n' || code == '\r' ? " " : bytes;
-        add(bytes == "\t" ? bytes : plain, bytes == "\t" ? " " : plain, bytes == "\t" ? " " : plain);
+        const std::string_view plain = code == '\n' || code == '\r' || code == '\t' ? " " : bytes;
+        add(code == '\t' ? bytes : plain, plain, plain);
       }
     });
   }

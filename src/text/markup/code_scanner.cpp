@@ -102,9 +102,10 @@ void CodeScanner::scan_text(std::string_view text, const SourceSegment& source, 
     const Extent match = *rule.next;
     add_plain(text.substr(done, match.begin - done), source.syntax);
     // In Lisp's format strings, ~A is no access key.
-    const bool is_directive = rule.dialect.role == DialectRole::access_key &&
-                              match.of(text).find_first_of(source.syntax) < match.size();
-    const std::size_t taken = is_directive ? 0 : add_match(rule.dialect.role, text, match);
+    const bool is_no_key =
+        rule.dialect.role == DialectRole::access_key &&
+        (!source.may_have_access_keys || match.of(text).find_first_of(source.syntax) < match.size());
+    const std::size_t taken = is_no_key ? 0 : add_match(rule.dialect.role, text, match);
     done = match.begin + taken;
     if (taken == 0) rule.next = rule.pattern->find(text, done + U8_LENGTH(first_character(match.of(text))));
   }

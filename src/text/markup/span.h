@@ -51,6 +51,8 @@ struct SourceSegment {
   std::string syntax;
   // Of a plural message: a number that this form is used for.
   std::optional<int> count;
+  // A label may have them. In the prose of a page, the _ of W_z is only a character.
+  bool may_have_access_keys = true;
 
   bool operator==(const SourceSegment&) const = default;
 };

@@ -149,10 +149,15 @@ class FileTranslator {
     DocumentOptions options = options_.document;
     options.format = file.format;
     const SourceDocument document(input / file.source, options);
-    const bool can_tell = has_review_states(*file.format) || file.format == FileFormat::json;
+    // JSON keeps its values only until a review file has taken them over.
+    const bool can_tell = has_review_states(*file.format) ||
+                          (file.format == FileFormat::json &&
+                           !(review_ && review_->follows_any_key((input / file.source).string())));
     if (is_guarded && !can_tell && read_file(target) != read_file(input / file.source)) {
-      throw Error("{} is not as tolk wrote it, so it may hold someone's work. Delete it, or add --overwrite",
-                  target.string());
+      throw Error(
+          "{} is not as tolk wrote it, so it may hold someone's work. Copy any corrections into {}. Then "
+          "delete it, or add --overwrite",
+          target.string(), review_ ? options_.review.string() : "a file for --memory");
     }
     const KeptValues kept = is_guarded && can_tell ? guard(target, document) : KeptValues();
     std::string bytes;

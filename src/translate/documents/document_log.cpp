@@ -50,8 +50,7 @@ void DocumentLog::end(const SkippedCounts& skipped) {
   if (const std::size_t kept = counts_.units[static_cast<int>(Origin::kept)]; kept > 0) {
     log::warn(
         "{}: {} {} kept from the existing output, and may not match a changed source. --review follows "
-        "changes "
-        "from then on, and --overwrite translates all again.",
+        "changes from then on, and --overwrite translates all again.",
         file_, kept, kept == 1 ? "value was" : "values were");
   }
   std::string counts = counts_.described();

@@ -45,6 +45,10 @@ std::optional<Flag> width_flag(std::span<const Segment> translations, DocumentUn
   return std::nullopt;
 }
 
+bool has_letter_outside_codes(const Segment& spans) {
+  return std::ranges::any_of(spans, [](const Span& span) { return !span.native && has_letter(span.text); });
+}
+
 std::size_t count_empty_pairs(const Segment& spans) {
   std::size_t count = 0;
   bool is_empty = false;
@@ -152,6 +156,9 @@ std::string DocumentWriter::written(PendingUnit& pending) {
       text.flags.push_back(
           {Flag::Kind::untranslated,
            "no translation kept the placeholders or marks as the format demands, so the source was copied."});
+    } else if (text.origin == Origin::model && has_letter_outside_codes(source) &&
+               !has_letter_outside_codes(text.spans)) {
+      text.flags.push_back({Flag::Kind::omission, "the translation has no words, although its source has."});
     } else if (text.origin == Origin::model && count_empty_pairs(text.spans) > count_empty_pairs(source)) {
       text.flags.push_back(
           {Flag::Kind::fallback, "a link or another pair of tags has no words in the translation."});

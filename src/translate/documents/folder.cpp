@@ -18,6 +18,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* list_of_written_files = ".tolk-written.sha256";
+
 // Programs read these, although their extensions are those of documents.
 constexpr auto names_of_settings = std::to_array<const char*>(
     {"robots.txt", "CMakeLists.txt", "requirements*.txt", "package.json", "package-lock.json",
@@ -79,6 +81,8 @@ class FolderLister {
         continue;
       if (fs::is_regular_file(path, error)) {
         add_file(relative / name);
+      } else if (fs::exists(path / list_of_written_files, error)) {
+        log::info("{} is left out, since it is a translation.", path.string());
       } else if (fs::is_directory(fs::symlink_status(path, error))) {
         add_folder(relative / name);
       } else {
@@ -130,7 +134,7 @@ std::vector<FolderFile> list_folder(const fs::path& folder, const FolderSelectio
 }
 
 OutputFolder::OutputFolder(fs::path folder, const fs::path& input)
-    : folder_(std::move(folder)), list_(folder_ / ".tolk-written.sha256") {
+    : folder_(std::move(folder)), list_(folder_ / list_of_written_files) {
   std::error_code missing;
   if (folder_ == "-" || (fs::exists(folder_, missing) && !fs::is_directory(folder_, missing)))
     throw UsageError("{} is a folder, so name a folder with -o too.", input.string());

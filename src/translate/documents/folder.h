@@ -26,8 +26,8 @@ struct FolderSelection {
   std::vector<std::filesystem::path> left_out;
 };
 
-// The files below `folder` in the order of their names, without hidden and excluded ones. It warns of those
-// with text that cannot be translated.
+// The files below `folder` in the order of their names, without hidden and excluded ones, and earlier
+// outputs. It warns of those with text that cannot be translated.
 std::vector<FolderFile> list_folder(const std::filesystem::path& folder, const FolderSelection& selection);
 
 // Keeps the checksum of each file that it writes, in the format of sha256sum, so that a later run can tell

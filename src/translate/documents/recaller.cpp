@@ -56,8 +56,10 @@ void Recaller::recall_sentences(RecalledText& recalled) {
     MemoryMatch match = translator_.memory->find({.source = sentence});
     text.flags.insert(text.flags.end(), match.flags.begin(), match.flags.end());
     if (match.translation && text.sentences++ == 0) text.file = match.file;
-    parts.push_back(
-        {{.spans = std::move(sentence), .in_document = source.in_document}, std::move(match.translation)});
+    parts.push_back({{.spans = std::move(sentence),
+                      .in_document = source.in_document,
+                      .may_have_access_keys = source.may_have_access_keys},
+                     std::move(match.translation)});
   }
   if (text.sentences == parts.size()) text.origin = Origin::memory;
   if (text.sentences > 0) recalled.parts = std::move(parts);

@@ -78,6 +78,34 @@ std::string po_string(std::string_view keyword, std::string_view text) {
   return fmt::format("{} \"{}\"\n", keyword, po_escaped(text, "\n"));
 }
 
+std::string new_header(std::string language) {
+  std::ranges::replace(language, '-', '_');
+  return "msgid \"\"\n" +
+         po_string("msgstr", fmt::format("Language: {}\nMIME-Version: 1.0\nContent-Type: text/plain; "
+                                         "charset=UTF-8\nContent-Transfer-Encoding: 8bit\nX-Tolk-Review: 1\n",
+                                         language));
+}
+
+std::string header_in_utf8(const StoredEntry& header) {
+  const std::string fields = with_utf8_charset(header.message->forms.front());
+  if (fields == header.message->forms.front()) return header.written();
+  return header.comments + "msgid \"\"\n" + po_string("msgstr", fields);
+}
+
+// A reviewer's own comments stay.
+std::string comments_with_note(std::string_view comments, std::string_view note) {
+  std::string text = note.empty() ? "" : fmt::format("{}{}\n", po_note_start, note);
+  for (const std::string_view line : split_at_any(comments, "\n")) {
+    if (!line.starts_with(po_note_start)) text.append(line) += '\n';
+  }
+  return text;
+}
+
+std::string fuzzy_message(std::string_view context, std::string_view source, std::string_view translation) {
+  return "#, fuzzy\n" + (context.empty() ? "" : po_string("msgctxt", context)) + po_string("msgid", source) +
+         po_string("msgstr", translation);
+}
+
 }  // namespace
 
 ReviewFile::ReviewFile(std::filesystem::path path, std::string language, bool redo)
@@ -114,6 +142,12 @@ bool ReviewFile::follows(const std::string& document, const std::string& context
   return followed_.contains({name_in_reference(document), context});
 }
 
+bool ReviewFile::follows_any_key(const std::string& document) const {
+  const std::string name = name_in_reference(document);
+  const auto next = followed_.lower_bound({name, ""});
+  return next != followed_.end() && next->first == name;
+}
+
 void ReviewFile::begin(const std::string& document) {
   document_ = name_in_reference(document);
   unfinished_.clear();
@@ -147,22 +181,13 @@ void ReviewFile::finish() {
 // The file is read again, since a reviewer may have saved it meanwhile.
 void ReviewFile::write() const {
   std::vector<StoredEntry> stored = stored_entries(path_);
-  std::string language = language_;
-  std::ranges::replace(language, '-', '_');
-  std::string header =
-      "msgid \"\"\n" +
-      po_string("msgstr", fmt::format("Language: {}\nMIME-Version: 1.0\nContent-Type: text/plain; "
-                                      "charset=UTF-8\nContent-Transfer-Encoding: 8bit\nX-Tolk-Review: 1\n",
-                                      language));
+  std::string header = new_header(language_);
   std::map<Key, StoredEntry*> used;
   std::string unused;
   std::size_t drafts = 0;
   for (StoredEntry& entry : stored) {
     if (entry.message && entry.message->is_header()) {
-      const std::string fields = with_utf8_charset(entry.message->forms.front());
-      header = fields == entry.message->forms.front()
-                   ? entry.written()
-                   : entry.comments + "msgid \"\"\n" + po_string("msgstr", fields);
+      header = header_in_utf8(entry);
       continue;
     }
     const bool had_references = !entry.references.empty();
@@ -183,13 +208,8 @@ void ReviewFile::write() const {
     entry.references.insert(entry.references.begin(), text.references.begin(), text.references.end());
     drafts += !entry.message || entry.is_draft() ? 1 : 0;
     if (!entry.message || (entry.is_draft() && !text.note.empty())) {
-      std::string comments = text.note.empty() ? "" : fmt::format("{}{}\n", po_note_start, text.note);
-      for (const std::string_view line : split_at_any(entry.comments, "\n")) {
-        if (!line.starts_with(po_note_start)) comments.append(line) += '\n';
-      }
-      entry.comments = std::move(comments);
-      entry.rest = "#, fuzzy\n" + (key.first.empty() ? "" : po_string("msgctxt", key.first)) +
-                   po_string("msgid", key.second) + po_string("msgstr", text.translation);
+      entry.comments = comments_with_note(entry.comments, text.note);
+      entry.rest = fuzzy_message(key.first, key.second, text.translation);
     }
     file += '\n' + entry.written();
   }

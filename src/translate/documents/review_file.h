@@ -26,6 +26,7 @@ class ReviewFile {
 
   // Whether the file has followed this key of a JSON document before.
   bool follows(const std::string& document, const std::string& context) const;
+  bool follows_any_key(const std::string& document) const;
 
   // The texts of a document come between these two calls, and count only once it has been finished.
   void begin(const std::string& document);

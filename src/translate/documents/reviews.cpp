@@ -121,8 +121,7 @@ KeptValues values_to_keep(const std::filesystem::path& output, const std::filesy
   if (lost.empty()) return kept;
   throw Error(
       "{} has values that would be lost, since {} has no text for their keys:{}. Delete those, or add the "
-      "keys to "
-      "the source. --overwrite replaces all values",
+      "keys to the source. --overwrite replaces all values",
       output.string(), input_name(input), listed_items(lost));
 }
 

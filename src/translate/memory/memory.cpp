@@ -80,7 +80,7 @@ void Memory::insert(const std::string& key, Entry entry) {
     entries.push_back(std::move(entry));
 }
 
-MemoryMatch Memory::find(const MemoryQuery& query) const {
+std::vector<const Memory::Entry*> Memory::entries_for(const MemoryQuery& query) const {
   const std::vector<const Span*> codes = native_codes(query.source);
   std::vector<const Entry*> found;
   const auto look_up = [&](const std::string& key) {
@@ -95,6 +95,12 @@ MemoryMatch Memory::find(const MemoryQuery& query) const {
   };
   look_up(to_nfc(memory_text(query.source)));
   if (!codes.empty()) look_up(key_with_places(query.source));
+  return found;
+}
+
+MemoryMatch Memory::find(const MemoryQuery& query) const {
+  const std::vector<const Span*> codes = native_codes(query.source);
+  std::vector<const Entry*> found = entries_for(query);
   const auto rank = [&](const Entry* entry) {
     const bool has_context = !query.context.empty() && entry->context == query.context;
     return std::tuple(!has_context, entry->file, entry->context != query.context,

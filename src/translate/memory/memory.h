@@ -60,6 +60,7 @@ class Memory {
 
   void add(const MemoryEntry& read);
   void insert(const std::string& key, Entry entry);
+  std::vector<const Entry*> entries_for(const MemoryQuery& query) const;
 
   std::vector<std::string> files_;
   std::unordered_map<std::string, std::vector<Entry>> entries_;
