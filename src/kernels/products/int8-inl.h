@@ -55,8 +55,8 @@ HWY_INLINE Ints add_products(Ints sums, Ints w, Ints x) {
 }
 #endif
 
-// Adds the products of four bytes to each lane's 32 bits. Only where has_vnni() holds. It is assembly, because
-// the intrinsic could not be inlined into code that is compiled for plain AVX-512.
+// Adds the products of four bytes to each lane's 32 bits. Only where has_vnni() holds. It is assembly,
+// because the intrinsic could not be inlined into code that is compiled for plain AVX-512.
 HWY_INLINE Ints add_quad_products([[maybe_unused]] Ints sums, [[maybe_unused]] Ints unsigned_bytes,
                                   [[maybe_unused]] Ints signed_bytes) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3

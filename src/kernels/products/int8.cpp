@@ -146,7 +146,8 @@ DenseInt8Rows Int8Form::dense_input(Arena& arena, Matrix x) const {
     for (std::ptrdiff_t block = 0; block < rounded.row_blocks; ++block)
       std::ranges::copy(rounded.from_row(i).blocks[block].quads, quads.begin() + block * block_quads);
     dense.starts[i] = 0;
-    for (const std::byte byte : std::as_bytes(quads)) dense.starts[i] -= weight_offset * static_cast<std::int8_t>(byte);
+    for (const std::byte byte : std::as_bytes(quads))
+      dense.starts[i] -= weight_offset * static_cast<std::int8_t>(byte);
     dense.scales[i] = rounded.scales[i];
   }
   return dense;

@@ -136,7 +136,8 @@ void find_balance(float* balance, Matrix w) {
 }  // namespace
 
 DenseInt8Rows::DenseInt8Rows(Arena& arena, int rows, int depth)
-    : stride(static_cast<std::ptrdiff_t>((depth + cache_line_bytes - 1) / cache_line_bytes | 1) * cache_line_floats) {
+    : stride(static_cast<std::ptrdiff_t>((depth + cache_line_bytes - 1) / cache_line_bytes | 1) *
+             cache_line_floats) {
   const std::size_t room = rows + 3;
   quads = arena.array<std::int32_t>(room * stride).data();
   starts = arena.array<std::int32_t>(room).data();

@@ -42,7 +42,8 @@ void sum_int8_rows(std::int32_t* totals, const std::int32_t* x, const std::int32
     for (int quad = 0; quad < quads; quad += lanes) {
       const Ints weights = hn::Load(ints, row + quad);
       const Ints inputs = hn::LoadU(ints, x + quad);
-      sum = vnni ? add_quad_products(sum, weights, inputs) : sum + add_halves(add_products(hn::Zero(ints), weights, inputs));
+      sum = vnni ? add_quad_products(sum, weights, inputs)
+                 : sum + add_halves(add_products(hn::Zero(ints), weights, inputs));
     }
     totals[place] = hn::GetLane(hn::SumOfLanes(ints, sum));
   }
@@ -98,7 +99,8 @@ void RowMajorWeight::multiply(Arena& arena, Matrix y, Matrix x, std::span<const 
   const std::span<float> biases = arena.array<float>(rows.size());
   for (int i = 0; i < x.rows; ++i) {
     HWY_DYNAMIC_DISPATCH(sum_int8_rows)
-    (totals.data(), rounded.from_row(i).quads, reinterpret_cast<const std::int32_t*>(copy_.data()), row_bytes_ / 4, rows, int8_->uses_vnni());
+    (totals.data(), rounded.from_row(i).quads, reinterpret_cast<const std::int32_t*>(copy_.data()),
+     row_bytes_ / 4, rows, int8_->uses_vnni());
     for (std::size_t place = 0; place < rows.size(); ++place) {
       y[i][place] = static_cast<float>(totals[place] + rounded.starts[i]);
       scales[place] = quantised_.scales[rows[place]] * rounded.scales[i];
