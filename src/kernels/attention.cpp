@@ -119,8 +119,9 @@ HWY_INLINE void dot_rows(Matrix products, Matrix x, Matrix matrix, Rows rows, fl
   });
 }
 
-// y(a) = Σ weight(a, b) · x(b), over `terms` values of b, for `count` rows a. With `add`, it is y(a) +=.
-template <bool add>
+// y(a) = Σ weight(a, b) · x(b), over `terms` values of b, for `count` rows a. With `add`, it is y(a) +=. With
+// `low_halves`, x holds pairs.
+template <bool add, bool low_halves = false>
 HWY_INLINE void sum_weighted_rows(int count, int terms, int cols, const auto& y, const auto& weight,
                                   const auto& x) {
   const auto sum_tile = [&](auto tile, int first, auto vectors, int col, auto at) HWY_ATTR
@@ -135,8 +136,12 @@ HWY_INLINE void sum_weighted_rows(int count, int terms, int cols, const auto& y,
     };
     for_sums([&](Vector& sum, int a, int place) HWY_ATTR { sum = add ? at.load(y(a) + place) : all(0); });
     for (int b = 0; b < terms; ++b) {
-      for_sums([&, row = x(b)](Vector& sum, int a, int place)
-                   HWY_ATTR { sum = hn::MulAdd(all(weight(a, b)), at.load(row + place), sum); });
+      for_sums([&, row = x(b)](Vector& sum, int a, int place) HWY_ATTR {
+        Vector term = at.load(row + place);
+        if constexpr (low_halves)
+          term = hn::BitCast(floats, hn::ShiftLeft<16>(hn::BitCast(hn::RebindToUnsigned<Floats>(), term)));
+        sum = hn::MulAdd(all(weight(a, b)), term, sum);
+      });
     }
     for_sums([&](Vector& sum, int a, int place) HWY_ATTR { at.store(y(a) + place, sum); });
   };
@@ -150,9 +155,9 @@ HWY_INLINE void sum_weighted_rows(int count, int terms, int cols, const auto& y,
 }
 
 // y[i] = Σ weights[i][j] · matrix[rows[j]]
-template <bool add>
+template <bool add, bool low_halves = false>
 HWY_INLINE void mix_rows(Matrix y, Matrix weights, Matrix matrix, Rows rows) {
-  sum_weighted_rows<add>(
+  sum_weighted_rows<add, low_halves>(
       y.rows, static_cast<int>(rows.size()), y.cols, [=](int i) { return y[i]; },
       [=](int i, int j) { return weights[i][j]; }, [=](int j) { return matrix[rows[j]]; });
 }
@@ -249,10 +254,14 @@ void attention(Arena& arena, AttentionArrays values, AttentionShape shape, Matri
     }
     if (!shape.kept.empty()) p = keep(scratch, p, block.rows_of(shape.kept, heads), block.key_count());
     for (int head = 0; head < heads; ++head) {
-      prefetch_keys(values.v, next, block, head, heads);
-      mix_rows<false>(value_head.of_queries(block.rows_of(values.out), head),
-                      rows_of_head(p, block.count, head, heads), value_head.of_keys(values.v, head),
-                      block.keys);
+      const Matrix out = value_head.of_queries(block.rows_of(values.out), head);
+      const Matrix v = value_head.of_keys(values.v, head);
+      if (shape.paired) {
+        mix_rows<false, true>(out, rows_of_head(p, block.count, head, heads), v, block.keys);
+      } else {
+        prefetch_keys(values.v, next, block, head, heads);
+        mix_rows<false>(out, rows_of_head(p, block.count, head, heads), v, block.keys);
+      }
     }
   }
 }
@@ -318,6 +327,20 @@ void attention_backward(Arena& arena, AttentionArrays values, AttentionShape sha
   }
 }
 
+void pair_keys_and_values(Matrix pairs, Matrix k, Matrix v) {
+  constexpr hn::RebindToSigned<Floats> ints;
+  const auto half = hn::Set(ints, 0x8000);
+  const auto low_half = hn::Set(ints, 0xFFFF);
+  for_matrix(pairs, [=](int i, auto at) HWY_ATTR {
+    const Vector key = at.load(k[i]);
+    const auto value = hn::ShiftRight<16>(hn::BitCast(ints, at.load(v[i])) + half) & low_half;
+    // The upper half is the one that brings the whole float nearest to the key.
+    const auto upper =
+        hn::AndNot(low_half, hn::Max(hn::Zero(ints), hn::BitCast(ints, hn::Abs(key)) - value + half));
+    at.store(pairs[i], hn::CopySignToAbs(hn::BitCast(floats, upper | value), key));
+  });
+}
+
 void additive_scores(AdditiveArrays values, Visible visible) {
   for (int i = 0; i < values.q.rows; ++i) {
     float* score = values.scores[i];
@@ -361,6 +384,7 @@ TOLK_DISPATCH(void, attention_backward,
               (Arena & arena, AttentionArrays values, AttentionShape shape, Matrix weights,
                AttentionArrays gradients),
               (arena, values, shape, weights, gradients));
+TOLK_DISPATCH(void, pair_keys_and_values, (Matrix pairs, Matrix k, Matrix v), (pairs, k, v));
 TOLK_DISPATCH(void, additive_scores, (AdditiveArrays values, Visible visible), (values, visible));
 TOLK_DISPATCH(void, additive_scores_backward,
               (AdditiveArrays values, Visible visible, AdditiveArrays gradients),

@@ -22,6 +22,7 @@ struct AttentionShape {
   Matrix kept;    // dropout's factor on each weight, laid out like them, or empty
   // If given, these get copies of scale · q kᵀ and of the softmax's input, laid out like the weights.
   Matrix scaled, scores;
+  bool paired = false;  // whether k and v are one matrix of pair_keys_and_values()
 };
 
 // The columns that `weights` needs for so many visible keys.
@@ -32,6 +33,10 @@ int attention_weight_cols(int keys);
 void attention(Arena& arena, AttentionArrays values, AttentionShape shape, Matrix weights);
 void attention_backward(Arena& arena, AttentionArrays values, AttentionShape shape, Matrix weights,
                         AttentionArrays gradients);
+
+// Rounds each key and its value to 16 bits, and keeps both in one float. That float reads as the key, and its
+// lower half is the value in bf16.
+void pair_keys_and_values(Matrix pairs, Matrix k, Matrix v);
 
 struct AdditiveArrays {
   Matrix q;

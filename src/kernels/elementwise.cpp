@@ -113,10 +113,12 @@ HWY_INLINE Gate gate_of(Activation f, Vector x) {
 void activate(Activation f, Matrix y, Matrix x) {
   if (f == Activation::relu)
     return for_matrix(x, [=](int i, auto at) HWY_ATTR { at.store(y[i], hn::Max(all(0), at.load(x[i]))); });
-  for_matrix(x, [=](int i, auto at) HWY_ATTR {
-    const Vector input = at.load(x[i]);
-    at.store(y[i], f == Activation::tanh ? tanh(input) : input * gate_of(f, input).value);
-  });
+  for (int i = 0; i < x.rows; ++i) {
+    for_vectors(x.cols, [f, from = x[i], to = y[i]](auto at) HWY_ATTR {
+      const Vector input = at.load(from);
+      at.store(to, f == Activation::tanh ? tanh(input) : input * gate_of(f, input).value);
+    });
+  }
 }
 
 void activation_backward_in_place(Activation f, Matrix dy, Matrix y) {

@@ -6,6 +6,10 @@
 #include <array>
 #include <cmath>
 
+#include "base/jobs.h"
+#include "kernels/attention.h"
+#include "kernels/products/weight_form.h"
+#include "ops/attention.h"
 #include "ops/trace.h"
 #include "tolk/architecture.h"
 #include "tolk/operators.h"
@@ -37,20 +41,39 @@ int read_head_dim(Section& keys, const BlockShape& shape) {
   return shape.dim / shape.heads;
 }
 
+// f(x), outside training, for an f that treats each row alone and makes rows as wide as `inner` on the way.
+// Those of one block stay in the cache.
+Tensor by_blocks_of_rows(Context& ctx, Tensor x, int inner, int cols,
+                         const std::function<Tensor(Tensor)>& f) {
+  constexpr int cached_floats = 1 << 17;
+  constexpr int least_rows = 144;  // that pay for reading the weights again
+  const int most_rows = std::max(least_rows, cached_floats / inner);
+  const int blocks = (x.rows + most_rows - 1) / most_rows;
+  if (blocks < 2) return f(x);
+  const Tensor y = ctx.alloc(x.rows, cols);
+  for (int block = 0; block < blocks; ++block) {
+    const Arena::Scope scope(ctx);
+    const auto [first, count] = Share(x.rows, WeightForm::Grid().rows, block, blocks);
+    kernel::copy(y.slice_rows(first, count), f(x.slice_rows(first, count)));
+  }
+  return y;
+}
+
 class SelfAttention : public Mixer {
  public:
   SelfAttention(const Builder& builder, const BlockShape& shape)
       : attention_(builder, shape, shape.dim), rotary_(shape.rotary), head_dim_(shape.head_dim) {}
 
   Mixed mix(Context& ctx, Tensor x, const Sequence& sequence) const override {
-    Tensor memory = attention_.keys_and_values(ctx, x);
+    Tensor memory = attention_.side_by_side(ctx, x);
     Tensor q = attention_.queries(ctx, x);
     if (rotary_) {
       const auto [k, v] = split<2>(memory);
       memory = concat(ctx, {rotate(ctx, k, head_dim_, sequence.positions), v});
       q = rotate(ctx, q, head_dim_, sequence.positions);
     }
-    if (sequence.cache) memory = sequence.cache->append(ctx, sequence.place.layer, memory);
+    if (sequence.cache)
+      memory = sequence.cache->append(ctx, sequence.place.layer, attention_.for_keeping(ctx, memory));
     return {attention_(ctx, q, memory, sequence.visible, sequence.place, sequence.bias)};
   }
 
@@ -95,9 +118,29 @@ MultiHeadAttention::MultiHeadAttention(const Builder& builder, const BlockShape&
 
 Tensor MultiHeadAttention::operator()(Context& ctx, Tensor queries, Tensor keys_and_values, Visible visible,
                                       AttentionPlace place, Tensor bias) const {
-  const auto [k, v] = split<2>(keys_and_values);
   const AttentionOptions options{.heads = heads_, .scale = scale_, .bias = bias, .place = place};
+  if (keys_and_values.cols < key_value_.out())
+    return linear(ctx, attention_to_pairs(ctx, queries, keys_and_values, visible, options), out_);
+  const auto [k, v] = split<2>(keys_and_values);
   return linear(ctx, attention(ctx, queries, k, v, visible, options, dropout_), out_);
+}
+
+bool MultiHeadAttention::keeps_pairs(const Context& ctx) const {
+  return key_value_.weight->forward->precision() == Precision::int8 && ctx.trace == nullptr;
+}
+
+Tensor MultiHeadAttention::for_keeping(Context& ctx, Tensor side_by_side) const {
+  if (!keeps_pairs(ctx)) return side_by_side;
+  const auto [k, v] = split<2>(side_by_side);
+  const Tensor pairs = ctx.alloc(k.rows, k.cols);
+  kernel::pair_keys_and_values(pairs, k, v);
+  return pairs;
+}
+
+Tensor MultiHeadAttention::keys_and_values(Context& ctx, Tensor memory) const {
+  if (!keeps_pairs(ctx)) return side_by_side(ctx, memory);
+  return by_blocks_of_rows(ctx, memory, key_value_.out(), key_value_.out() / 2,
+                           [&](Tensor rows) { return for_keeping(ctx, side_by_side(ctx, rows)); });
 }
 
 MixerPlan self_attention(const BlockShape& shape) {
@@ -111,6 +154,11 @@ FeedForward::FeedForward(const Builder& builder, const BlockShape& shape)
       activation_(shape.activation) {}
 
 Tensor FeedForward::operator()(Context& ctx, Tensor x) const {
+  if (ctx.training()) return all_rows(ctx, x);
+  return by_blocks_of_rows(ctx, x, up_.out(), down_.out(), [&](Tensor rows) { return all_rows(ctx, rows); });
+}
+
+Tensor FeedForward::all_rows(Context& ctx, Tensor x) const {
   Tensor hidden = linear(ctx, x, up_, activation_);
   if (gate_.weight) hidden = multiply(ctx, hidden, linear(ctx, x, gate_));
   return linear(ctx, hidden, down_);

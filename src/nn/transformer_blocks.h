@@ -93,12 +93,19 @@ class MultiHeadAttention {
 
   // These are separate steps so that a decoder can cache the keys and values, which come side by side.
   Tensor queries(Context& ctx, Tensor x) const { return linear(ctx, x, query_); }
-  Tensor keys_and_values(Context& ctx, Tensor memory) const { return linear(ctx, memory, key_value_); }
+  Tensor side_by_side(Context& ctx, Tensor memory) const { return linear(ctx, memory, key_value_); }
+
+  // A search spends much of its time reading keys and values from memory. So an int8 model, which has rounded
+  // more than that already, keeps them in 16 bits. operator() takes either form.
+  Tensor for_keeping(Context& ctx, Tensor side_by_side) const;
+  Tensor keys_and_values(Context& ctx, Tensor memory) const;  // both steps
 
   Tensor operator()(Context& ctx, Tensor queries, Tensor keys_and_values, Visible visible,
                     AttentionPlace place, Tensor bias = {}) const;
 
  private:
+  bool keeps_pairs(const Context& ctx) const;
+
   Affine query_, key_value_, out_;
   int heads_;
   float scale_;
@@ -116,6 +123,8 @@ class FeedForward {
   Tensor operator()(Context& ctx, Tensor x) const;
 
  private:
+  Tensor all_rows(Context& ctx, Tensor x) const;
+
   Affine up_, gate_, down_;
   Activation activation_;
 };

@@ -102,6 +102,39 @@ void check_attention(Matrix q, Matrix k, Matrix v, Visible visible, const Attent
   check_visible("attention", visible, v.rows);
 }
 
+Tensor attend(Context& ctx, Tensor q, Tensor k, Tensor v, Visible visible, const AttentionOptions& options,
+              float dropout_rate, bool paired) {
+  check_attention(q, k, v, visible, options);
+  const Tensor out = ctx.alloc(static_cast<int>(visible.size()), v.cols * group_of(q, k));
+  const kernel::AttentionArrays values{q, k, v, options.bias, out};
+  kernel::AttentionShape shape{visible, options.heads, options.scale, group_of(q, k)};
+  shape.paired = paired;
+
+  const bool keep = ctx.training() || ctx.attention_record != nullptr || ctx.trace != nullptr;
+  const Matrix weights =
+      ctx.scratch(keep ? out.rows * options.heads : 0, kernel::attention_weight_cols(most_visible(visible)));
+  if (ctx.training() && dropout_rate > 0) {
+    shape.kept = ctx.scratch(weights.rows, weights.cols);
+    kernel::fill(shape.kept, 1);
+    kernel::add_dropout(shape.kept, {}, shape.kept, {dropout_rate, ctx.random().bits(0)});
+  }
+  if (ctx.trace) {
+    shape.scores = ctx.scratch(weights.rows, weights.cols);
+    if (!q.empty() && !options.bias.empty()) shape.scaled = ctx.scratch(weights.rows, weights.cols);
+  }
+  kernel::attention(ctx, values, shape, weights);
+  if (ctx.trace) trace_attention(*ctx.trace, options.place, values, shape, weights);
+  if (ctx.attention_record)
+    record_weights((*ctx.attention_record)[options.place], weights, visible, options.heads);
+
+  ctx.on_backward([=, bias = options.bias](Context& ctx) {
+    const kernel::AttentionArrays gradients{ctx.grad(q), ctx.grad(k), ctx.grad(v), ctx.grad(bias),
+                                            ctx.grad(out)};
+    kernel::attention_backward(ctx, values, shape, weights, gradients);
+  });
+  return out;
+}
+
 }  // namespace
 
 int most_visible(Visible visible) {
@@ -128,34 +161,12 @@ Tensor attention(Context& ctx, Tensor q, Tensor k, Tensor v, Visible visible,
 
 Tensor attention(Context& ctx, Tensor q, Tensor k, Tensor v, Visible visible, const AttentionOptions& options,
                  float dropout_rate) {
-  check_attention(q, k, v, visible, options);
-  const Tensor out = ctx.alloc(static_cast<int>(visible.size()), v.cols * group_of(q, k));
-  const kernel::AttentionArrays values{q, k, v, options.bias, out};
-  kernel::AttentionShape shape{visible, options.heads, options.scale, group_of(q, k)};
+  return attend(ctx, q, k, v, visible, options, dropout_rate, false);
+}
 
-  const bool keep = ctx.training() || ctx.attention_record != nullptr || ctx.trace != nullptr;
-  const Matrix weights =
-      ctx.scratch(keep ? out.rows * options.heads : 0, kernel::attention_weight_cols(most_visible(visible)));
-  if (ctx.training() && dropout_rate > 0) {
-    shape.kept = ctx.scratch(weights.rows, weights.cols);
-    kernel::fill(shape.kept, 1);
-    kernel::add_dropout(shape.kept, {}, shape.kept, {dropout_rate, ctx.random().bits(0)});
-  }
-  if (ctx.trace) {
-    shape.scores = ctx.scratch(weights.rows, weights.cols);
-    if (!q.empty() && !options.bias.empty()) shape.scaled = ctx.scratch(weights.rows, weights.cols);
-  }
-  kernel::attention(ctx, values, shape, weights);
-  if (ctx.trace) trace_attention(*ctx.trace, options.place, values, shape, weights);
-  if (ctx.attention_record)
-    record_weights((*ctx.attention_record)[options.place], weights, visible, options.heads);
-
-  ctx.on_backward([=, bias = options.bias](Context& ctx) {
-    const kernel::AttentionArrays gradients{ctx.grad(q), ctx.grad(k), ctx.grad(v), ctx.grad(bias),
-                                            ctx.grad(out)};
-    kernel::attention_backward(ctx, values, shape, weights, gradients);
-  });
-  return out;
+Tensor attention_to_pairs(Context& ctx, Tensor q, Tensor pairs, Visible visible,
+                          const AttentionOptions& options) {
+  return attend(ctx, q, pairs, pairs, visible, options, 0, true);
 }
 
 Tensor additive_scores(Context& ctx, Tensor q, Tensor k, const Weight& v, Visible visible) {

@@ -8,6 +8,10 @@ namespace tolk {
 // The most keys that any query sees, which is how wide a bias must be.
 int most_visible(Visible visible);
 
+// attention() to the result of kernel::pair_keys_and_values(). It has no backward pass, and cannot be traced.
+Tensor attention_to_pairs(Context& ctx, Tensor q, Tensor pairs, Visible visible,
+                          const AttentionOptions& options);
+
 // score(i, j) = v · tanh(q[i] + k[j]), laid out as the bias of one head (Bahdanau et al. 2015).
 Tensor additive_scores(Context& ctx, Tensor q, Tensor k, const Weight& v, Visible visible);
 

@@ -82,9 +82,9 @@ TranslatorOptions options_for(const StoredModel& stored, const TranslationSettin
   options.mbr = settings.mbr.value_or(0);
   if (settings.seed) options.seed = *settings.seed;
   if (!settings.shortlist) options.shortlist = nullptr;
-  // Each step of a search reads all of the decoder's weights, which takes about 100 hypotheses to pay for.
+  // Each step of a search reads all of the decoder's weights, which takes about 50 hypotheses to pay for.
   options.batch_tokens =
-      settings.batch_tokens.value_or(options.batch_tokens * std::max(1, 4 / options.hypotheses()));
+      settings.batch_tokens.value_or(options.batch_tokens * (options.hypotheses() == 1 ? 2 : 1));
   if (settings.split_sentences || kind == InputKind::document) {
     options.split_sentences =
         settings.split_sentences.value_or(true) ? SplitSentences::always : SplitSentences::never;

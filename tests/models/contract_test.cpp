@@ -189,7 +189,7 @@ TEST(Contract, Int8StaysCloseAndIsStoredExactly) {
                  held_weights(saved.parameters()));
       return load_model(folder / "model", architectures(), inference).model;
     };
-    const std::unique_ptr<Model> rounded = reloaded(model, {Precision::int8});
+    const std::shared_ptr<Model> rounded = reloaded(model, {Precision::int8});
     const std::vector<float> scores = token_scores(*rounded, batch);
     EXPECT_NE(scores, token_scores(model, batch));
     EXPECT_THAT(scores, testing::Pointwise(testing::FloatNear(0.25), token_scores(model, batch)));

@@ -2,8 +2,10 @@
 
 #include <gmock/gmock.h>
 
+#include <bit>
 #include <numeric>
 
+#include "kernels/attention.h"
 #include "ops/operators.h"
 
 namespace tolk {
@@ -91,6 +93,27 @@ TEST_P(Attention, QueriesThatShareTheirKeysGetTheSameBitsAsAlone) {
   };
   EXPECT_TRUE(equals(over(together)(context), Matrix(over(alone)(context)), 0));
   EXPECT_TRUE(has_right_gradients(over(together)));
+}
+
+TEST_P(Attention, PairsHoldKeysAndValuesToEightBits) {
+  const Weight& q = declare(4, 2 * 37);
+  const Weight& k = declare(19, 2 * 37);
+  const Weight& v = declare(19, 2 * 37);
+  fill();
+  k.values[0][0] = v.values[1][1] = 0;
+  const Tensor pairs = context.alloc(19, 2 * 37);
+  kernel::pair_keys_and_values(pairs, k.values, v.values);
+  const Tensor rounded = context.alloc(19, 2 * 37);
+  for (int i = 0; i < pairs.rows; ++i) {
+    for (int j = 0; j < pairs.cols; ++j) {
+      rounded[i][j] = std::bit_cast<float>(std::bit_cast<std::uint32_t>(pairs[i][j]) << 16);
+      EXPECT_NEAR(pairs[i][j], k.values[i][j], std::abs(k.values[i][j]) / 255 + 1e-30);
+      EXPECT_NEAR(rounded[i][j], v.values[i][j], std::abs(v.values[i][j]) / 255);
+    }
+  }
+  const Tensor queries = as_input(context, q);
+  EXPECT_TRUE(equals(attention_to_pairs(context, queries, pairs, visible, {.heads = 2}),
+                     Matrix(attention(context, queries, pairs, rounded, visible, {.heads = 2})), 0));
 }
 
 // The first distance of each bucket, by 8 · 16^(k / 8) and 16 · 8^(k / 16) rounded up.

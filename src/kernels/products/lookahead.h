@@ -16,10 +16,11 @@ constexpr int strip_rows(int left, int most) { return left <= most ? left : std:
 class WeightPrefetcher {
  public:
   static constexpr int step_lines = 8;
+  static constexpr std::size_t near = 2048;  // bytes
 
   // A lone strip has no time to get a whole block ahead, and keeps `lone_distance` instead.
   WeightPrefetcher(const void* block, std::size_t bytes, int strip, int strips,
-                   std::size_t lone_distance = 2048)
+                   std::size_t lone_distance = near)
       : next_(static_cast<const char*>(block)), lines_((step_lines + strips - 1) / strips) {
     next_ += strips == 1 ? lone_distance : bytes + bytes / step_lines * lines_ * strip;
     if (lines_ * strip >= step_lines) lines_ = 0;

@@ -115,6 +115,9 @@ template <class StripOf>
 void multiply_depth_block(Matrix y, const StripOf& strip_of, int depth, const float* panels,
                           Epilogue epilogue) {
   const int strips = (y.rows + tile_rows - 1) / tile_rows;
+  // A lone strip that reads several panels side by side looks a whole tile ahead.
+  const std::size_t lone_distance =
+      tile_panels > 1 ? sizeof(float) * tile_width * depth : WeightPrefetcher::near;
   for (int col = 0; col < y.cols; col += block_width(depth)) {
     const int cols = std::min(block_width(depth), y.cols - col);
     const int whole = cols / panel_width * panel_width;
@@ -123,7 +126,7 @@ void multiply_depth_block(Matrix y, const StripOf& strip_of, int depth, const fl
       rows = strip_rows(y.rows - row, tile_rows);
       const Matrix sums = y.slice_rows(row, rows);
       const auto factors = strip_of(row, rows);
-      const WeightPrefetcher ahead(block, sizeof(float) * cols * depth, strip, strips);
+      const WeightPrefetcher ahead(block, sizeof(float) * cols * depth, strip, strips, lone_distance);
       multiply_strip<tile_rows>(sums.slice_cols(col, whole), factors, block, epilogue.from_col(col), ahead);
       if (whole == cols) continue;
       multiply_edge(sums.slice_cols(col + whole, cols - whole), factors, block + whole * depth,
