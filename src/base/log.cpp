@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <mutex>
 #include <string>
@@ -15,6 +16,7 @@ namespace {
 std::mutex mutex;
 std::string current_status;
 std::function<void(std::string_view)> current_sink;
+std::vector<std::function<bool(const std::string&)>> mutes;
 thread_local std::vector<std::string>* transcript = nullptr;
 constexpr std::string_view erase_line = "\r\x1b[K";
 
@@ -25,6 +27,11 @@ std::string_view fit_to_terminal(std::string_view text) {
   winsize size{};
   if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) return text;
   return text.substr(0, size.ws_col - 1);
+}
+
+bool is_muted(const std::string& text) {
+  const std::scoped_lock lock(mutex);
+  return std::ranges::any_of(mutes, [&](const auto& test) { return test(text); });
 }
 
 }  // namespace
@@ -47,8 +54,18 @@ void line(std::string_view text) {
 }
 
 void note(std::string text) {
-  line(text);
+  if (!is_muted(text)) line(text);
   if (transcript != nullptr) transcript->push_back(std::move(text));
+}
+
+Muted::Muted(std::function<bool(const std::string&)> test) {
+  const std::scoped_lock lock(mutex);
+  mutes.push_back(std::move(test));
+}
+
+Muted::~Muted() {
+  const std::scoped_lock lock(mutex);
+  mutes.pop_back();
 }
 
 Transcript::Transcript() : outer_(std::exchange(transcript, &lines_)) {}

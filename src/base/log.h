@@ -37,6 +37,16 @@ class Transcript {
   std::vector<std::string>* outer_;
 };
 
+// Keeps note(), info() and warn() from showing the lines that pass `test`, for as long as this lives. One may
+// live within another.
+class Muted {
+ public:
+  explicit Muted(std::function<bool(const std::string& line)> test = [](const std::string&) { return true; });
+  ~Muted();
+  Muted(const Muted&) = delete;
+  Muted& operator=(const Muted&) = delete;
+};
+
 // Replaces the status line, such as a progress bar, that stays below the log. Only a terminal shows it.
 void status(std::string_view text);
 

@@ -5,15 +5,18 @@
 #include <algorithm>
 #include <set>
 
+#include "base/error.h"
 #include "base/log.h"
 #include "base/printable.h"
 #include "compare/analysis/analysis.h"
 #include "compare/measure/measurer.h"
-#include "compare/measure/runs.h"
 #include "compare/protocol/contrastive_set.h"
 #include "compare/protocol/names.h"
+#include "compare/protocol/settings.h"
 #include "compare/protocol/training_data.h"
 #include "compare/report/report.h"
+#include "compare/training/run_planner.h"
+#include "compare/training/runs.h"
 
 namespace tolk {
 namespace {
@@ -43,6 +46,15 @@ ReadOptions read_options_for(ReadOptions options, std::span<const ComparedSystem
   return options;
 }
 
+// A recipe that is not to be tested is not tested here either, unless the user asks for it.
+bool compares_on_valid(const CompareRequest& request, std::span<const ComparedSystem> systems) {
+  const auto spares_test = [](const ComparedSystem& system) {
+    return system.recipe() && !system.recipe()->training.evaluate_test;
+  };
+  return request.on_valid.value_or(request.sources.empty() && request.references.empty() &&
+                                   std::ranges::any_of(systems, spares_test));
+}
+
 // The steps of one comparison. In the results, tolk's own systems come before other tools' output.
 class Comparison {
  public:
@@ -53,21 +65,30 @@ class Comparison {
         systems_(plan_systems(request, architectures)),
         read_options_(read_options_for(request.read, systems_, architectures)),
         tests_(read_test_sets(request, read_options_)),
-        data_(systems_) {
-    check_runs(systems_, architectures);
+        on_valid_(compares_on_valid(request, systems_)),
+        planner_(request, architectures, systems_, on_valid_),
+        data_(systems_, on_valid_) {
+    for (const ComparedSystem& compared : systems_) {
+      if (!request.grids.empty() && compared.trained_here && !data_.has_validation_set(compared))
+        throw Error("--tune judges on validation data, and {} has none. Give its recipe a data.valid.",
+                    compared.name);
+    }
     if (tests_.empty()) {
       std::vector<RecipeTestSet> from_recipes;
       for (const ComparedSystem& compared : systems_)
         from_recipes.push_back({compared.name, data_.test_pairs(compared)});
-      tests_.push_back(common_test_set(from_recipes));
+      tests_.push_back(common_test_set(from_recipes, on_valid_));
     }
     outside_ = read_outside_systems(request, read_options_, tests_);
     if (request.contrastive) contrastive_.emplace(*request.contrastive, read_options_.encoding);
     name_systems();
+    read_scores();
   }
 
   Results run(const ComparisonFolder& folder) {
-    train_missing_runs(systems_, architectures_, request_.training);
+    const log::Muted repeats(
+        [&](const std::string& line) { return std::ranges::count(data_.notices(), line) > 0; });
+    planner_.train();
     Measurer measurer(folder, architectures_, results_.threads);
     for (std::size_t system = 0; system < systems_.size(); ++system) measure(system, measurer);
     for (std::size_t system = 0; system < outside_.size(); ++system) {
@@ -83,7 +104,10 @@ class Comparison {
 
  private:
   void name_systems() {
-    results_ = {.processor = system::processor_name(), .threads = request_.training.threads};
+    results_ = {.protocol = {on_valid_, request_.match_parameters, request_.match_seconds, request_.grids,
+                             request_.sweeps},
+                .processor = system::processor_name(),
+                .threads = request_.training.threads};
     for (const ComparedSystem& compared : systems_)
       results_.systems.push_back({compared.name, compared.origin});
     for (const OutsideSystem& system : outside_) results_.systems.push_back({system.name, system.origin});
@@ -99,10 +123,33 @@ class Comparison {
     if (contrastive_) results_.contrastive = contrastive_->facts();
   }
 
+  void read_scores() {
+    std::vector<SystemToScore> systems;
+    for (const SystemFacts& facts : results_.systems) systems.push_back({facts.name});
+    for (std::size_t system = 0; system < systems_.size(); ++system)
+      systems[system].seeds =
+          systems_[system].trained_here ? request_.seeds : std::ssize(systems_[system].seeds);
+    outside_metrics_ = read_outside_scores(request_.outside_scores, systems, tests_);
+    for (const OutsideMetric& metric : outside_metrics_) results_.metrics.push_back(metric.name);
+    results_.metrics = unique_names(results_.metrics);
+  }
+
   void measure(std::size_t system, Measurer& measurer) {
     const ComparedSystem& compared = systems_[system];
     SystemFacts& facts = results_.systems[system];
-    facts.log = read_run_logs(compared);
+    facts.seed_logs = read_run_logs(compared);
+    if (!facts.seed_logs.empty()) {
+      facts.log = mean_of_logs(facts.seed_logs);
+      facts.converged = std::ranges::all_of(facts.seed_logs, has_converged);
+    }
+    if (const std::optional<Recipe>& recipe = compared.recipe()) {
+      facts.training_settings = training_in_words(*recipe);
+      facts.rate_and_dropout =
+          fmt::format("{} and {}", recipe->training.schedule.learning_rate, recipe->model.dropout);
+    }
+    facts.seeds_differ_in = key_that_seeds_differ_in(compared);
+    facts.matched = compared.matched;
+    facts.tuning = compared.tuning;
     facts.data = data_.facts(compared);
     if (facts.data) facts.training_speed = measurer.training_speed(compared, *facts.data);
     std::vector<std::vector<double>> contrastive_scores;
@@ -158,8 +205,10 @@ class Comparison {
         for (const std::string& line : tests_[test].references.front()) count_words(line, frequencies);
       }
       TestResults& results = results_.tests[test];
+      std::vector<std::vector<SeedScores>> outside;
+      for (const OutsideMetric& metric : outside_metrics_) outside.push_back(metric.scores[test]);
       score_and_test_significance(tests_[test], outputs_[test], tokenizer_for(tests_[test]), results_.threads,
-                                  results);
+                                  results, outside);
       analyse_errors(tests_[test], outputs_[test], frequencies, results);
       results.examples = most_divergent_examples(tests_[test], outputs_[test]);
     }
@@ -187,8 +236,11 @@ class Comparison {
   std::vector<ComparedSystem> systems_;
   ReadOptions read_options_;
   std::vector<TestSet> tests_;
+  bool on_valid_;
+  RunPlanner planner_;
   TrainingData data_;
   std::vector<OutsideSystem> outside_;
+  std::vector<OutsideMetric> outside_metrics_;
   std::optional<ContrastiveSet> contrastive_;
   std::vector<std::vector<SeedOutputs>> outputs_;  // by test set, then by system
   Results results_;
@@ -205,7 +257,8 @@ std::vector<std::string> write_tables_and_charts(const ReportDocument& document,
   for (const ReportSection& section : document.sections) {
     for (const ReportTable& table : section.tables) {
       write("tables/" + table.id + ".csv", table_as_csv(table));
-      write("tables/" + table.id + ".tex", table_as_latex(table));
+      write("tables/" + table.id + ".tex",
+            table.id.starts_with("main") ? table_as_latex_float(table) : table_as_latex(table));
     }
     for (const Chart& chart : section.charts) write("charts/" + chart.id + ".svg", chart_as_svg(chart));
   }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -8,9 +7,11 @@
 #include <vector>
 
 #include "compare/protocol/lengths.h"
+#include "compare/protocol/tuning.h"
 #include "metrics/significance.h"
 #include "render/document.h"
 #include "store/model_config.h"
+#include "train/run/run_log.h"
 
 // All that a comparison found, as plain values. A system's figures are means over its seeds, unless a
 // comment says otherwise.
@@ -25,26 +26,6 @@ struct ModelFacts {
   std::string target_language;
   Decoding decoding;
   bool protect = false;
-};
-
-struct CurvePoint {
-  double update = 0;
-  double seconds = 0;
-  double tokens = 0;
-  double value = 0;
-};
-
-// What a run's metrics.jsonl records.
-struct RunLog {
-  bool finished = false;
-  double updates = 0;
-  double epochs = 0;
-  double tokens = 0;
-  double seconds = 0;
-  std::optional<double> threads;  // this and the memory are logged when the run ends
-  std::optional<double> peak_memory_mb;
-  std::vector<CurvePoint> loss;  // both curves are the first seed's
-  std::vector<CurvePoint> validation_bleu;
 };
 
 struct DataFacts {
@@ -69,18 +50,25 @@ struct SystemFacts {
   std::string origin;               // the recipe, folder or file, as it was typed
   std::vector<std::string> models;  // a folder for each seed; none for another tool's output
   std::optional<ModelFacts> model;
-  std::optional<RunLog> log;
+  std::optional<RunLog> log;  // with the first seed's curves
+  std::vector<RunLog> seed_logs;
+  std::optional<bool> converged;     // unknown without a log
+  std::string training_settings;     // in words; empty without a recipe
+  std::string rate_and_dropout;      // likewise
+  std::string seeds_differ_in;       // a key on which the recipes of grouped runs disagree
+  std::vector<std::string> matched;  // the assignments that --match made
+  std::optional<TuningOutcome> tuning;
   std::optional<DataFacts> data;
   std::optional<TrainingSpeed> training_speed;  // measured during the comparison
   std::optional<ContrastiveScores> contrastive;
 };
 
-enum MetricIndex { bleu_index, chrf_index, ter_index };
-inline constexpr std::array<std::string_view, 3> compared_metrics = {"BLEU", "chrF", "TER"};
+// The metrics of --scores follow these three.
+enum MetricIndex { bleu_index, chrf_index, ter_index, first_outside_index };
 template <class Value>
-using ForEachMetric = std::array<Value, compared_metrics.size()>;
+using ForEachMetric = std::vector<Value>;
 
-// A score with its 95% confidence interval.
+// A score with its 95% confidence interval, which covers sentences and seeds.
 struct ScoreEstimate {
   double score = 0;
   Interval interval;
@@ -119,7 +107,9 @@ struct Overlap {
 struct SystemResults {
   std::vector<std::string> files;  // the translation of each seed, within the comparison's folder
   ForEachMetric<ScoreEstimate> scores;
-  std::vector<double> bleu_by_length;
+  std::vector<ScoreEstimate> bleu_by_length;
+  // BLEU on the longest sentences, in percent of that on the shortest. None if that is too low to divide by.
+  std::optional<ScoreEstimate> bleu_kept;
   ErrorProfile errors;
   std::optional<TranslationCost> cost;
   std::optional<double> stopped_sentences;  // the percentage that a length limit ended
@@ -128,11 +118,12 @@ struct SystemResults {
 
 // The significance test of two systems in one metric.
 struct Difference {
-  double gap = 0;  // the first system's score minus the second's
-  Interval interval;
-  double p_value = 1;                  // by paired bootstrap over the test sentences
-  std::optional<double> seed_p_value;  // by Welch's t-test over the seeds
-  double adjusted_p_value = 1;         // the larger of those two, after Holm's correction
+  double gap = 0;                       // the first system's score minus the second's
+  Interval interval;                    // over sentences and seeds
+  double p_value = 1;                   // by paired bootstrap over the test sentences
+  std::optional<double> seed_p_value;   // by Welch's t-test over the seeds
+  std::optional<double> joint_p_value;  // over both
+  double adjusted_p_value = 1;          // the larger of the first and the last, after Holm's correction
   bool significant = false;
 };
 
@@ -141,6 +132,7 @@ struct PairResults {
   int second = 0;
   bool identical = false;  // whether all their translations are the same
   ForEachMetric<Difference> differences;
+  std::optional<Difference> bleu_kept;
 };
 
 struct ExampleOutput {
@@ -181,7 +173,18 @@ struct ContrastiveFacts {
   std::vector<NamedCount> categories;
 };
 
+// How the comparison was asked to be made.
+struct Protocol {
+  bool on_valid = false;
+  bool match_parameters = false;
+  bool match_seconds = false;
+  std::vector<std::string> tuned;   // each KEY=A,B,C
+  std::vector<std::string> varied;  // likewise
+};
+
 struct Results {
+  Protocol protocol;
+  ForEachMetric<std::string> metrics = {"BLEU", "chrF", "TER"};
   std::string processor;
   int threads = 1;
   std::optional<int> frequencies_from;  // the system in whose training data words were counted

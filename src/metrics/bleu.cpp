@@ -17,22 +17,29 @@ class Bleu final : public Metric {
 
   std::string_view name() const override { return "BLEU"; }
 
-  double score(const Statistics& total) const override {
+  double score(const Statistics& total) const override { return score_up_to(orders, total); }
+
+  // A sentence of under four words would score 0, so only the orders that it has count.
+  double sentence_score(const Statistics& sentence) const override {
+    return score_up_to(static_cast<int>(std::clamp<double>(sentence.counts[totals], 1, orders)), sentence);
+  }
+
+ private:
+  static constexpr int orders = 4;
+
+  static double score_up_to(int order, const Statistics& total) {
     const auto& counts = total.counts;
-    if (counts[matches] == 0 || counts[totals + orders - 1] == 0) return 0;
+    if (counts[matches] == 0 || counts[totals + order - 1] == 0) return 0;
     double log_precisions = 0;
     double smoothed = 1;  // exponential smoothing: the k-th order without a match counts 1 / 2^k matches
-    for (int n = 0; n < orders; ++n) {
+    for (int n = 0; n < order; ++n) {
       const bool matched = counts[matches + n] > 0;
       if (!matched) smoothed /= 2;
       log_precisions += std::log((matched ? counts[matches + n] : smoothed) / counts[totals + n]);
     }
     const double log_brevity = std::min(0.0, 1 - counts[reference_length] / counts[totals]);
-    return 100 * std::exp(log_brevity + log_precisions / orders);
+    return 100 * std::exp(log_brevity + log_precisions / order);
   }
-
- private:
-  static constexpr int orders = 4;
 
   // Offsets into Statistics::counts. Matches and totals have one for each order.
   static constexpr int matches = 0;

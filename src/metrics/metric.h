@@ -38,6 +38,9 @@ class Metric {
   // The score in percent, from the summed statistics of some sentences.
   virtual double score(const Statistics& total) const = 0;
 
+  // The score of one sentence, as sacreBLEU gives it with --sentence-level.
+  virtual double sentence_score(const Statistics& sentence) const { return score(sentence); }
+
   // The statistics of each hypothesis. There must be at least one reference, each as long as `hypotheses`.
   std::vector<Statistics> statistics(const std::vector<std::string>& hypotheses, References references) const;
 

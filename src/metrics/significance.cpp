@@ -30,6 +30,16 @@ double variance_of_mean(std::span<const double> values) {
   return std::pow(standard_deviation(values), 2) / values.size();
 }
 
+// The part of the seeds' variance that comes from each being lucky on other sentences. Resampling the
+// sentences sees that part too, so it must not be counted twice.
+double variance_from_sentences(std::span<const Bootstrap> seeds) {
+  const Bootstrap mean = mean_bootstrap(seeds);
+  double sum = 0;
+  for (const Bootstrap& seed : seeds)
+    sum += std::pow(standard_deviation(differences_of_draws(seed, mean)), 2);
+  return sum / (seeds.size() - 1);
+}
+
 }  // namespace
 
 Bootstrap bootstrap(const Metric& metric, std::span<const Statistics> sentences, int resamples) {
@@ -41,6 +51,18 @@ Bootstrap bootstrap(const Metric& metric, std::span<const Statistics> sentences,
     Statistics total;
     for (std::size_t i = 0; i < sentences.size(); ++i) total += sentences[random.below(sentences.size(), i)];
     result.resampled.push_back(metric.score(total));
+  }
+  return result;
+}
+
+Bootstrap bootstrap_of_mean(std::span<const double> sentence_scores, int resamples) {
+  const std::size_t count = sentence_scores.size();
+  Bootstrap result{.score = mean_of(sentence_scores)};
+  for (int draw = 0; draw < resamples; ++draw) {
+    const Random random = Random().fork(draw);
+    double total = 0;
+    for (std::size_t i = 0; i < count; ++i) total += sentence_scores[random.below(count, i)];
+    result.resampled.push_back(total / count);
   }
   return result;
 }
@@ -88,6 +110,34 @@ double welch_p_value(std::span<const double> a, std::span<const double> b) {
   };
   const boost::math::students_t distribution(1 / (share(a) + share(b)));
   return 2 * cdf(distribution, -gap / std::sqrt(variance));
+}
+
+// Seeds and sentences are crossed random effects. The degrees of freedom are Satterthwaite's.
+JointEstimate joint_estimate(std::span<const Bootstrap> a, std::span<const Bootstrap> b) {
+  Bootstrap gap = mean_bootstrap(a);
+  if (!b.empty()) {
+    const Bootstrap other = mean_bootstrap(b);
+    gap = {gap.score - other.score, differences_of_draws(gap, other)};
+  }
+  double variance = std::pow(standard_deviation(gap.resampled), 2);
+  double noise = 0;  // half the variance of that variance
+  for (const std::span<const Bootstrap> seeds : {a, b}) {
+    if (seeds.size() < 2) continue;
+    std::vector<double> scores;
+    for (const Bootstrap& seed : seeds) scores.push_back(seed.score);
+    variance += std::max(0.0, variance_of_mean(scores) - variance_from_sentences(seeds) / seeds.size());
+    noise += std::pow(variance_of_mean(scores), 2) / (seeds.size() - 1);
+  }
+  constexpr double negligible = 1e-18;
+  if (variance < negligible) return {{gap.score, gap.score}, gap.score * gap.score < negligible ? 1.0 : 0.0};
+  constexpr double many = 1e6;
+  const boost::math::students_t distribution(
+      std::clamp(variance * variance / std::max(noise, 1e-300), 1.0, many));
+  const double deviation = std::sqrt(variance);
+  const double margin = deviation * quantile(distribution, 1 - significance_level / 2);
+  return {
+      a.size() < 2 && b.size() < 2 ? score_interval(gap) : Interval{gap.score - margin, gap.score + margin},
+      2 * cdf(distribution, -std::abs(gap.score) / deviation)};
 }
 
 std::vector<double> holm_adjusted(std::span<const double> p_values) {

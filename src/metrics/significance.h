@@ -6,7 +6,7 @@
 #include "metrics/metric.h"
 
 // Confidence intervals and significance tests. Paired bootstrap resampling allows for the choice of test
-// sentences, Welch's t-test for the choice of seeds, and Holm's correction for multiple comparisons.
+// sentences, the spread over seeds for luck in training, and Holm's correction for multiple comparisons.
 // compare/analysis/quality.cpp combines the three.
 namespace tolk {
 
@@ -22,6 +22,9 @@ struct Bootstrap {
 // The resamples depend only on the number of sentences, so all systems get the same ones and can be paired.
 Bootstrap bootstrap(const Metric& metric, std::span<const Statistics> sentences,
                     int resamples = default_resamples);
+
+// The same for a metric that is the mean of its sentences' scores, such as COMET.
+Bootstrap bootstrap_of_mean(std::span<const double> sentence_scores, int resamples = default_resamples);
 
 // The mean over one system's seeds, resample by resample.
 Bootstrap mean_bootstrap(std::span<const Bootstrap> seeds);
@@ -50,6 +53,16 @@ double paired_bootstrap_p_value(const Bootstrap& a, const Bootstrap& b,
 
 // Welch's two-sided t-test of equal means. One side may be a single value, which is then taken as exact.
 double welch_p_value(std::span<const double> a, std::span<const double> b);
+
+// An estimate whose uncertainty comes from the choice of sentences and of seeds together.
+struct JointEstimate {
+  Interval interval;
+  double p_value = 1;  // of a two-sided t-test against 0
+};
+
+// The mean score of a's seeds minus that of b's, or a's alone if b has none. A side with one seed adds only
+// the sentences' uncertainty. If neither side has more, the interval is the bootstrap's own.
+JointEstimate joint_estimate(std::span<const Bootstrap> a, std::span<const Bootstrap> b = {});
 
 // Holm's correction for multiple comparisons, which bounds the family-wise error rate.
 std::vector<double> holm_adjusted(std::span<const double> p_values);

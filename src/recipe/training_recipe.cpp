@@ -23,7 +23,8 @@ Budget read_budget(Section& keys) {
   Budget budget;
   budget.updates = count_or_none(keys, "updates");
   budget.minutes = amount_or_none(keys, "minutes");
-  const bool limited = budget.updates || budget.minutes;
+  budget.cpu_minutes = amount_or_none(keys, "cpu_minutes");
+  const bool limited = budget.updates || budget.minutes || budget.cpu_minutes;
   budget.epochs = count_or_none(keys, "epochs", limited ? std::nullopt : std::optional(default_epochs));
   if (!limited && !budget.epochs) {
     keys.refuse("epochs", "nothing would end this run. Give training.epochs, updates or minutes a number.");
@@ -70,8 +71,9 @@ ValidationRecipe read_validation(Section& keys, TaskKind task) {
       validation.tokenizer = keys.choice("bleu_tokenizer", bleu_tokenizer_names, BleuTokenizer::v13a);
     }
   }
-  validation.best_by = keys.choice("best_by", {task == TaskKind::translate ? "bleu" : "accuracy", "loss"},
-                                   task == TaskKind::pretrain ? Criterion::loss : Criterion::score);
+  const Criterion usual = task == TaskKind::pretrain ? Criterion::loss : Criterion::score;
+  validation.best_by = task == TaskKind::translate ? keys.choice("best_by", {"bleu", "loss", "chrf"}, usual)
+                                                   : keys.choice("best_by", {"accuracy", "loss"}, usual);
   validation.patience = count_or_none(keys, "patience");
   return validation;
 }

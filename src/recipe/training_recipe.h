@@ -16,7 +16,8 @@ namespace tolk {
 struct Budget {
   std::optional<int> epochs;
   std::optional<int> updates;
-  std::optional<double> minutes;  // time spent in updates, without set-up and validation
+  std::optional<double> minutes;      // time spent in updates, without set-up and validation
+  std::optional<double> cpu_minutes;  // the same as processor time, of all threads together
 };
 
 // `linear` keeps the rate for the first half of the budget, and then lowers it to 2%.
@@ -41,7 +42,8 @@ struct OptimizerRecipe {
   double averaging = 0.1;  // the horizon of the weight average, as a share of the updates; 0 turns it off
 };
 
-enum class Criterion { score, loss };
+// `score` is BLEU, or accuracy for the tasks that do not translate.
+enum class Criterion { score, loss, chrf };
 
 struct ValidationRecipe {
   std::optional<int> updates;  // between validations; otherwise there is one after each epoch

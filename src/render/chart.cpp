@@ -6,7 +6,6 @@
 #include <array>
 #include <cmath>
 
-#include "render/assets.h"
 #include "render/display.h"
 #include "render/html.h"
 #include "render/table.h"
@@ -22,7 +21,15 @@ constexpr double plot_top = 42;
 constexpr double plot_bottom = 262;
 constexpr double letter_width = 7.2;  // generous, since the reader's font is unknown
 
-constexpr int chart_colours = 8;  // in assets/chart.css
+// Converters to PDF know little CSS, so every colour is an attribute. In a page, assets/chart.css overrides
+// them for dark mode. The series have Okabe and Ito's colours, which colour-blind readers can tell apart.
+constexpr std::array<std::string_view, 8> series_colours = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                                                            "#e69f00", "#56b4e9", "#222222", "#8c8c8c"};
+constexpr int chart_colours = series_colours.size();
+constexpr std::string_view dim_text = R"(class="dim" fill="#57606a")";
+constexpr std::string_view axis_line = R"(class="axis" stroke="#57606a")";
+constexpr std::string_view grid_line = R"(class="grid" stroke="#e1e5ea")";
+
 // Seven shapes and eight colours make 56 styles before one repeats.
 constexpr std::array<std::string_view, 7> marker_shapes = {
     "m-4,0a4,4 0 1 0 8,0a4,4 0 1 0 -8,0",
@@ -70,14 +77,20 @@ ChartAxis round_axis(double low, double high, double from, double to) {
   return {std::floor(low / step + 1e-9) * step, std::ceil(high / step - 1e-9) * step, step, from, to};
 }
 
-// Text that would be wider than `room` is squeezed, never cut.
-std::string svg_text(double x, double y, std::string_view text, std::string_view attributes,
+// Text that would be wider than `room` is set smaller, never cut.
+std::string svg_text(double x, double y, std::string_view text, std::string_view attributes, double size = 13,
                      double room = chart_width - 24) {
-  const bool squeeze = letter_width * display_width(text) > room;
-  return fmt::format(
-      "<text x=\"{:.1f}\" y=\"{:.1f}\" {}{}>{}</text>\n", x, y, attributes,
-      squeeze ? fmt::format(R"( textLength="{:.0f}" lengthAdjust="spacingAndGlyphs")", room) : "",
-      escape_html(bidi_isolated(text)));
+  size = std::min(size, 13 * room / (letter_width * std::max<double>(1, display_width(text))));
+  return fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\" font-size=\"{:.3g}\" {}>{}</text>\n", x, y, size,
+                     attributes, escape_html(bidi_isolated(text)));
+}
+
+std::string dimmed(std::string_view attributes) { return fmt::format("{} {}", attributes, dim_text); }
+
+// Opens a group whose lines and markers have the series' colour.
+std::string series_group(const ChartSeries& series) {
+  return fmt::format(R"(<g class="s{0}" fill="{1}" stroke="{1}">)", series.style % chart_colours,
+                     series_colours[series.style % chart_colours]);
 }
 
 std::string svg_segment(double x1, double y1, double x2, double y2, std::string_view attributes) {
@@ -85,14 +98,13 @@ std::string svg_segment(double x1, double y1, double x2, double y2, std::string_
 }
 
 std::string svg_marker(const ChartSeries& series, double x, double y, std::string_view tip) {
-  return fmt::format("<path d=\"M{:.1f},{:.1f}{}\" fill=\"currentColor\"><title>{}</title></path>\n", x, y,
+  return fmt::format("<path d=\"M{:.1f},{:.1f}{}\" stroke=\"none\"><title>{}</title></path>\n", x, y,
                      marker_shapes[series.style % marker_shapes.size()], escape_html(tip));
 }
 
 std::string series_stroke(const ChartSeries& series) {
-  return fmt::format(
-      R"(fill="none" stroke="currentColor" stroke-width="1.8" stroke-linejoin="round" stroke-dasharray="{}")",
-      line_dashes[series.style / chart_colours % line_dashes.size()]);
+  return fmt::format(R"(fill="none" stroke-width="1.8" stroke-linejoin="round" stroke-dasharray="{}")",
+                     line_dashes[series.style / chart_colours % line_dashes.size()]);
 }
 
 // Draws a chart from the top down, since its height depends on its labels and its legend.
@@ -103,11 +115,15 @@ class ChartPainter {
     std::vector<double> ys;
     if (chart.y_from_zero) ys.push_back(0);
     if (chart.chance) ys.push_back(*chart.chance);
-    for (const ChartSeries& series : chart.series) {
-      for (const ChartPoint& point : series.points) {
+    const auto cover = [&](const std::vector<ChartPoint>& points) {
+      for (const ChartPoint& point : points) {
         xs.push_back(point.x);
         ys.insert(ys.end(), {std::max(0.0, point.y - point.margin), point.y + point.margin});
       }
+    };
+    for (const ChartSeries& series : chart.series) {
+      cover(series.points);
+      std::ranges::for_each(series.further_lines, cover);
     }
     x_ = chart.categories.empty() ? round_axis(0, std::ranges::max(xs), plot_left, plot_right)
                                   : ChartAxis{-0.5, chart.categories.size() - 0.5, 1, plot_left, plot_right};
@@ -115,42 +131,42 @@ class ChartPainter {
   }
 
   std::string paint() {
-    body_ += svg_text(12, 24, chart_.title, R"(font-weight="600" font-size="14")", chart_width - 24);
+    body_ += svg_text(12, 24, chart_.title, R"(font-weight="bold")", 14);
     paint_y_axis();
     chart_.categories.empty() ? paint_x_ticks() : paint_categories();
     body_ += svg_text((plot_left + plot_right) / 2, bottom_ += 20, chart_.x_label,
-                      R"(text-anchor="middle" class="dim")", 390);
-    for (const ChartSeries& series : chart_.series) paint_series(series);
+                      dimmed(R"(text-anchor="middle")"), 13, 390);
+    for (int place = 0; place < std::ssize(chart_.series); ++place) paint_series(chart_.series[place], place);
     paint_legend();
     return fmt::format(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"tolk-chart\" viewBox=\"0 0 {0} {1}\" "
-        "width=\"{2}\" height=\"{3}\" role=\"img\" aria-label=\"{4}\">\n<style>{5}</style>\n"
-        "<rect class=\"back\" fill=\"#fff\" x=\"0.5\" y=\"0.5\" width=\"{6}\" height=\"{7}\" "
-        "rx=\"8\"/>\n{8}</svg>\n",
-        chart_width, bottom_, 1.25 * chart_width, 1.25 * bottom_, escape_html(chart_.title),
-        assets::chart_css, chart_width - 1, bottom_ - 1, body_);
+        "width=\"{2}\" height=\"{3}\" role=\"img\" aria-label=\"{4}\" font-family=\"sans-serif\" "
+        "fill=\"#1c2128\">\n<rect class=\"back\" fill=\"#fff\" stroke=\"#e1e5ea\" x=\"0.5\" y=\"0.5\" "
+        "width=\"{5}\" height=\"{6}\" rx=\"8\"/>\n{7}</svg>\n",
+        chart_width, bottom_, 1.25 * chart_width, 1.25 * bottom_, escape_html(chart_.title), chart_width - 1,
+        bottom_ - 1, body_);
   }
 
  private:
   void paint_y_axis() {
     for (const double tick : y_.ticks()) {
-      body_ += svg_segment(plot_left, y_(tick), plot_right, y_(tick),
-                           tick == y_.low ? R"(class="axis")" : R"(class="grid")");
-      body_ += svg_text(plot_left - 5, y_(tick) + 4, y_.label(tick), R"(text-anchor="end" font-size="12")");
+      body_ += svg_segment(plot_left, y_(tick), plot_right, y_(tick), tick == y_.low ? axis_line : grid_line);
+      body_ += svg_text(plot_left - 5, y_(tick) + 4, y_.label(tick), R"(text-anchor="end")", 12);
     }
     body_ += svg_text(-(plot_top + plot_bottom) / 2, 16, chart_.y_label,
-                      R"x(transform="rotate(-90)" text-anchor="middle" class="dim")x");
+                      dimmed(R"x(transform="rotate(-90)" text-anchor="middle")x"));
     if (!chart_.chance) return;
     const double level = y_(*chart_.chance);
-    body_ += svg_segment(plot_left, level, plot_right, level, R"(class="axis" stroke-dasharray="4 4")");
-    body_ += svg_text(plot_right, level - 4, "chance", R"(text-anchor="end" class="dim" font-size="12")");
+    body_ += svg_segment(plot_left, level, plot_right, level,
+                         fmt::format(R"({} stroke-dasharray="4 4")", axis_line));
+    body_ += svg_text(plot_right, level - 4, "chance", dimmed(R"(text-anchor="end")"), 12);
   }
 
   void paint_x_ticks() {
     bottom_ += 18;
     for (const double tick : x_.ticks()) {
-      body_ += svg_segment(x_(tick), plot_bottom, x_(tick), plot_bottom + 4, R"(class="axis")");
-      body_ += svg_text(x_(tick), bottom_, x_.label(tick), R"(text-anchor="middle" font-size="12")");
+      body_ += svg_segment(x_(tick), plot_bottom, x_(tick), plot_bottom + 4, axis_line);
+      body_ += svg_text(x_(tick), bottom_, x_.label(tick), R"(text-anchor="middle")", 12);
     }
   }
 
@@ -165,30 +181,38 @@ class ChartPainter {
       const auto& [label, detail] = chart_.categories[place];
       if (upright) {
         body_ += svg_text(-bottom_ - 6, x_(place) + 4, label,
-                          R"x(transform="rotate(-90)" text-anchor="end" font-size="12")x", depth);
+                          R"x(transform="rotate(-90)" text-anchor="end")x", 12, depth);
       } else {
-        body_ += svg_text(x_(place), bottom_ + 18, label, R"(text-anchor="middle" font-size="12")", room - 2);
-        body_ +=
-            svg_text(x_(place), bottom_ + 33, detail, R"(text-anchor="middle" font-size="11" class="dim")");
+        body_ += svg_text(x_(place), bottom_ + 18, label, R"(text-anchor="middle")", 12, room - 2);
+        body_ += svg_text(x_(place), bottom_ + 33, detail, dimmed(R"(text-anchor="middle")"), 11);
       }
     }
     bottom_ += upright ? depth + 4 : 33;
   }
 
-  void paint_series(const ChartSeries& series) {
-    body_ += fmt::format("<g class=\"s{}\">\n<polyline {} points=\"", series.style % chart_colours,
-                         series_stroke(series));
-    for (const ChartPoint& point : series.points)
-      body_ += fmt::format("{:.1f},{:.1f} ", x_(point.x), y_(point.y));
+  void paint_line(const std::vector<ChartPoint>& points, std::string_view attributes) {
+    body_ += fmt::format("<polyline {} points=\"", attributes);
+    for (const ChartPoint& point : points) body_ += fmt::format("{:.1f},{:.1f} ", x_(point.x), y_(point.y));
     body_ += "\"/>\n";
+  }
+
+  // Over categories each series stands a little aside, so that the error bars do not hide each other.
+  void paint_series(ChartSeries series, double place) {
+    const auto has_margin = [](const ChartPoint& point) { return point.margin > 0; };
+    if (!chart_.categories.empty() && std::ranges::any_of(series.points, has_margin)) {
+      for (ChartPoint& point : series.points) point.x += 0.4 * ((place + 0.5) / chart_.series.size() - 0.5);
+    }
+    body_ += series_group(series) + '\n';
+    for (const std::vector<ChartPoint>& points : series.further_lines)
+      paint_line(points, R"(fill="none" stroke-width="0.9" stroke-opacity="0.7")");
+    paint_line(series.points, series_stroke(series));
     // A dense curve gets a few markers, the last of them at its end.
     const std::size_t count = series.points.size();
     const std::size_t every = count > 12 && chart_.categories.empty() ? count / 5 : 1;
     for (std::size_t i = (count - 1) % every; i < count; i += every) {
       const auto [x, y, margin] = series.points[i];
       if (margin > 0)
-        body_ += svg_segment(x_(x), y_(std::max(0.0, y - margin)), x_(x), y_(y + margin),
-                             R"(stroke="currentColor")");
+        body_ += svg_segment(x_(x), y_(std::max(0.0, y - margin)), x_(x), y_(y + margin), R"(fill="none")");
       body_ += svg_marker(series, x_(x), y_(y), series.name + ": " + formatted_number(y, 2));
     }
     body_ += "</g>\n";
@@ -206,10 +230,10 @@ class ChartPainter {
       const ChartSeries& series = chart_.series[i];
       const double x = 12 + (i % columns) * column_width;
       if (i % columns == 0) bottom_ += 19;
-      body_ += fmt::format("<g class=\"s{}\">{}{}</g>\n", series.style % chart_colours,
+      body_ += fmt::format("{}{}{}</g>\n", series_group(series),
                            svg_segment(x, bottom_ - 4, x + 26, bottom_ - 4, series_stroke(series)),
                            svg_marker(series, x + 13, bottom_ - 4, series.name));
-      body_ += svg_text(x + key_width, bottom_, series.name, R"(class="name")", column_width - key_width);
+      body_ += svg_text(x + key_width, bottom_, series.name, R"(class="name")", 13, column_width - key_width);
     }
     bottom_ += 13;
   }

@@ -16,6 +16,7 @@ struct ChartSeries {
   std::string name;
   int style = 0;  // picks the colour, marker and dashes, so that a series looks the same in every chart
   std::vector<ChartPoint> points;
+  std::vector<std::vector<ChartPoint>> further_lines;  // drawn thin, such as the curves of other seeds
 };
 
 struct ChartCategory {
@@ -35,8 +36,8 @@ struct Chart {
   std::vector<ChartSeries> series;
 };
 
-// An SVG that can be a file or part of a page, with its own background in light and dark mode. At least one
-// series must have a point.
+// An SVG with a white background, which can be a file or part of a page. At least one series must have a
+// point.
 std::string chart_as_svg(const Chart& chart);
 
 }  // namespace tolk

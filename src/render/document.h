@@ -43,6 +43,7 @@ struct ReportDocument {
   std::string title;
   std::vector<ReportSection> sections;
   std::vector<ReportSection> summary;  // what a terminal shows in place of the sections
+  int reload_seconds = 0;              // as in HtmlPage
 };
 
 std::string document_as_html(const ReportDocument& document);

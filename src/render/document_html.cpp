@@ -14,10 +14,12 @@ std::string html_paragraph(std::string_view kind, const std::string& text) {
 std::string html_row(const std::vector<FormattedCell>& row, bool headings) {
   std::string html = "<tr>";
   for (const FormattedCell& cell : row) {
-    html += fmt::format("<{0} class=\"{1}{2}\">{3}{4}</{0}>", headings || &cell == &row.front() ? "th" : "td",
-                        cell.numeric ? "number" : "text", cell.best ? " best" : "",
-                        cell.numeric && !headings ? cell.text : isolated_html(cell.text),
-                        cell.margin.empty() ? "" : "<span class=\"aside\">" + cell.margin + "</span>");
+    html +=
+        fmt::format("<{0} class=\"{1}{2}\">{3}{4}{5}</{0}>", headings || &cell == &row.front() ? "th" : "td",
+                    cell.numeric ? "number" : "text", cell.best ? " best" : "",
+                    cell.numeric && !headings ? cell.text : isolated_html(cell.text),
+                    cell.margin.empty() ? "" : "<span class=\"aside\">" + cell.margin + "</span>",
+                    cell.mark.empty() ? "" : "<sup>" + escape_html(cell.mark) + "</sup>");
   }
   return html + "</tr>\n";
 }
@@ -69,10 +71,13 @@ std::string document_as_html(const ReportDocument& document) {
     sections += fmt::format("<section id=\"part-{}\">\n<h2>{}</h2>\n{}</section>\n", place + 1, heading,
                             html_section(document.sections[place]));
   }
-  return html_page({.title = document.title,
-                    .style = assets::report_css,
-                    .body = fmt::format("<h1>{}</h1>\n<nav>\n{}</nav>\n<main>\n{}</main>",
-                                        escape_html(document.title), links, sections)});
+  const std::string style = fmt::format("{}{}", assets::report_css, assets::chart_css);
+  return html_page(
+      {.title = document.title,
+       .style = style,
+       .body = fmt::format("<h1>{}</h1>\n<nav>\n{}</nav>\n<main>\n{}</main>", escape_html(document.title),
+                           document.sections.size() > 1 ? links : "", sections),
+       .reload_seconds = document.reload_seconds});
 }
 
 }  // namespace tolk

@@ -31,8 +31,8 @@ std::string markdown_table(const ReportTable& table) {
   const std::vector<std::vector<FormattedCell>> rows = formatted_rows(table);
   for (const std::vector<FormattedCell>& row : rows) {
     for (const FormattedCell& cell : row)
-      markdown +=
-          fmt::format("| {0}{1}{0}{2} ", cell.best ? "**" : "", markdown_text(cell.text), cell.margin);
+      markdown += fmt::format("| {0}{1}{0}{2} ", cell.best ? "**" : "", markdown_text(cell.text),
+                              cell.margin + cell.mark);
     markdown += "|\n";
     if (&row != &rows.front()) continue;
     for (const FormattedCell& cell : row) markdown += cell.numeric ? "|--:" : "|---";

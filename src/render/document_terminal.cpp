@@ -19,7 +19,8 @@ std::vector<std::string> terminal_column(const std::vector<std::vector<Formatted
   std::vector<std::string> cells;
   int width = 0;
   for (std::size_t row = 1; row < rows.size(); ++row) {
-    cells.push_back(bidi_isolated(printable(rows[row][column].text)) + rows[row][column].margin);
+    cells.push_back(bidi_isolated(printable(rows[row][column].text)) + rows[row][column].margin +
+                    rows[row][column].mark);
     width = std::max(width, display_width(cells.back()));
   }
   std::vector<std::string> lines = wrapped_lines(rows.front()[column].text, std::max(width, 11));

@@ -25,7 +25,7 @@ std::string html_page(const HtmlPage& page) {
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
-<title>{}</title>
+{}<title>{}</title>
 <style>{}{}</style>
 </head>
 <body>
@@ -33,6 +33,9 @@ std::string html_page(const HtmlPage& page) {
 {}</body>
 </html>
 )",
+                     page.reload_seconds == 0
+                         ? ""
+                         : fmt::format("<meta http-equiv=\"refresh\" content=\"{}\">\n", page.reload_seconds),
                      escape_html(page.title), assets::page_css, page.style, page.body,
                      page.script.empty() ? "" : fmt::format("<script>{}</script>\n", page.script));
 }

@@ -20,6 +20,7 @@ struct HtmlPage {
   std::string_view style;   // CSS, which may use the colours that assets/page.css defines
   std::string body;         // HTML
   std::string_view script;  // JavaScript, run after the body is read
+  int reload_seconds = 0;   // how often a browser reads the file again; 0 is never
 };
 
 // A whole HTML file that loads nothing else, fits a phone, and follows the reader's light or dark setting.

@@ -3,11 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "base/printable.h"
 #include "render/display.h"
-#include "text/characters.h"
 
 namespace tolk {
 namespace {
@@ -38,29 +36,6 @@ std::string csv_number(std::optional<double> number) {
   std::string text = fmt::format("{:.4f}", *number);
   if (text.ends_with(".0000")) text.resize(text.size() - 5);
   return text;
-}
-
-std::string latex_text(std::string_view text) {
-  // Braces keep [ and * from being read as part of a \\ before them, and two hyphens from becoming a dash.
-  static const std::map<std::string_view, std::string_view> commands = {{"\\", "\\textbackslash{}"},
-                                                                        {"~", "\\textasciitilde{}"},
-                                                                        {"^", "\\textasciicircum{}"},
-                                                                        {"<", "\\textless{}"},
-                                                                        {">", "\\textgreater{}"},
-                                                                        {"|", "\\textbar{}"},
-                                                                        {"`", "\\textasciigrave{}"},
-                                                                        {"[", "{[}"},
-                                                                        {"*", "{*}"},
-                                                                        {"±", "$\\pm$"},
-                                                                        {"–", "--"}};
-  std::string escaped;
-  for_each_character(printable(text), [&](UChar32 code, std::string_view bytes) {
-    if (code == '-' && escaped.ends_with('-')) escaped += "{}";
-    if (bytes.find_first_of("{}%&_#$") == 0) escaped += '\\';
-    const auto command = commands.find(bytes);
-    escaped += command == commands.end() ? bytes : command->second;
-  });
-  return escaped;
 }
 
 }  // namespace
@@ -96,6 +71,7 @@ std::vector<std::vector<FormattedCell>> formatted_rows(const ReportTable& table)
       FormattedCell formatted{.text = cell.number ? formatted_number(*cell.number, *decimals) : cell.text,
                               .numeric = decimals.has_value()};
       if (cell.margin) formatted.margin = " ± " + formatted_number(*cell.margin, *decimals);
+      formatted.mark = cell.mark;
       if (formatted.text.empty()) formatted.text = "–";
       formatted.best = formatted.text == best;
       rows[row + 1].push_back(formatted);
@@ -121,23 +97,6 @@ std::string table_as_csv(const ReportTable& table) {
   std::string csv;
   for (const std::string& line : lines) csv += line + '\n';
   return csv;
-}
-
-std::string table_as_latex(const ReportTable& table) {
-  std::string latex =
-      fmt::format("% {}. Needs \\usepackage{{booktabs}}.\n\\begin{{tabular}}{{", printable(table.title));
-  for (const TableColumn& column : table.columns) latex += column.decimals ? 'r' : 'l';
-  latex += "}\n\\toprule\n";
-  const std::vector<std::vector<FormattedCell>> rows = formatted_rows(table);
-  for (const std::vector<FormattedCell>& row : rows) {
-    for (const FormattedCell& cell : row) {
-      latex += &cell == &row.front() ? "" : " & ";
-      latex += cell.best ? "\\textbf{" + latex_text(cell.text) + '}' : latex_text(cell.text);
-      latex += latex_text(cell.margin);
-    }
-    latex += &row == &rows.front() ? " \\\\\n\\midrule\n" : " \\\\\n";
-  }
-  return latex + "\\bottomrule\n\\end{tabular}\n";
 }
 
 }  // namespace tolk

@@ -25,6 +25,7 @@ struct TableCell {
   std::string text;
   std::optional<double> number;
   std::optional<double> margin;
+  std::string mark;  // follows the value, such as "†", and is explained by the table's note
 };
 
 struct ReportTable {
@@ -33,6 +34,7 @@ struct ReportTable {
   std::string note;
   std::vector<TableColumn> columns;
   std::vector<std::vector<TableCell>> rows;
+  int naming_columns = 1;  // the first ones, which say what a row is about
 
   // Removes each column in which no row has a value.
   void drop_empty_columns();
@@ -42,6 +44,7 @@ struct ReportTable {
 struct FormattedCell {
   std::string text;
   std::string margin;  // such as " ± 1.4"
+  std::string mark;
   bool numeric = false;
   bool best = false;  // of its column
 };
@@ -54,7 +57,11 @@ std::string formatted_number(double value, int decimals = 0);
 
 // Margins get columns of their own, and fractions get four decimals.
 std::string table_as_csv(const ReportTable& table);
-// A `tabular` environment for the booktabs package.
+
+// One box for the booktabs package, which fits a column of a two-column article. Columns that would not fit
+// go on in further panels below. These two are in table_latex.cpp.
 std::string table_as_latex(const ReportTable& table);
+// The same in a `table` environment, with the title and the note as its caption.
+std::string table_as_latex_float(const ReportTable& table);
 
 }  // namespace tolk

@@ -26,6 +26,7 @@ double budget_spent(const Budget& budget, const Position& position) {
   if (budget.epochs) spent = std::max(spent, position.epochs / *budget.epochs);
   if (budget.updates) spent = std::max(spent, static_cast<double>(position.updates) / *budget.updates);
   if (budget.minutes) spent = std::max(spent, position.seconds / (60 * *budget.minutes));
+  if (budget.cpu_minutes) spent = std::max(spent, position.cpu_seconds / (60 * *budget.cpu_minutes));
   return std::min(spent, 1.0);
 }
 

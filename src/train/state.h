@@ -7,11 +7,12 @@ namespace tolk {
 
 // How far a run has come.
 struct Position {
-  int updates = 0;     // skipped ones included
-  int epoch = 0;       // whole epochs
-  int batch = 0;       // batches done in the current epoch
-  double epochs = 0;   // `epoch`, plus the fraction that `batch` makes
-  double seconds = 0;  // spent in updates
+  int updates = 0;         // skipped ones included
+  int epoch = 0;           // whole epochs
+  int batch = 0;           // batches done in the current epoch
+  double epochs = 0;       // `epoch`, plus the fraction that `batch` makes
+  double seconds = 0;      // spent in updates
+  double cpu_seconds = 0;  // the processor time of those, summed over this process's threads
   std::int64_t tokens = 0;
 };
 

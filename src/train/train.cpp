@@ -113,10 +113,12 @@ class TrainingSession {
     // The files in test/ would no longer come from the weights in model/.
     if (!trainer->done() || lost_model) remove_test_files(folder_.test(), recipe_.data);
     if (lost_model) replace_model(*trainer, reporter);
-    trainer->run(reporter, options_.should_stop);
+    trainer->run(reporter, options_.should_stop, options_.pause_at);
     if (trainer->done() && has_other_model(*trainer)) replace_model(*trainer, reporter);
     const TrainingState state = trainer->state();
-    if (!trainer->done()) return {Status::stopped, state.position.updates};
+    if (!trainer->done())
+      return {trainer->spent() >= options_.pause_at ? Status::paused : Status::stopped,
+              state.position.updates};
 
     const bool stopped_early = trainer->out_of_patience();
     const std::size_t parameters = objective->parameters().count();

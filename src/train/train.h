@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 
+#include "base/error.h"
 #include "recipe/recipe.h"
 #include "train/ranks.h"
 
@@ -16,10 +17,17 @@ struct TrainOptions {
   std::function<bool(int updates)> should_stop;
   const Ranks* ranks = &one_rank;  // every rank calls train(), with the same recipe and folder
   std::function<void(std::string_view json)> on_event;  // gets each line that is added to metrics.jsonl
+  // The share of the budget at which train() validates, checkpoints and returns. It needs a lone rank.
+  double pause_at = 1;
+};
+
+class Diverged : public Error {
+ public:
+  using Error::Error;
 };
 
 struct TrainResult {
-  enum class Status { finished, already_finished, stopped };
+  enum class Status { finished, already_finished, stopped, paused };
 
   Status status = Status::finished;
   int updates = 0;

@@ -1,10 +1,12 @@
 #include "train/trainer.h"
 
 #include <algorithm>
+#include <ctime>
 
 #include "base/error.h"
 #include "base/log.h"
 #include "train/schedule.h"
+#include "train/train.h"
 
 namespace tolk {
 namespace {
@@ -53,7 +55,7 @@ bool Trainer::done_under(const TrainingRecipe& recipe) const {
 
 double Trainer::spent() const { return budget_spent(recipe_.budget, state_.position); }
 
-void Trainer::run(Reporter& reporter, const StopRequest& should_stop) {
+void Trainer::run(Reporter& reporter, const StopRequest& should_stop, double pause_at) {
   if (!done()) {
     log_start();
     state_.threads = gradients_.threads();
@@ -61,13 +63,13 @@ void Trainer::run(Reporter& reporter, const StopRequest& should_stop) {
   }
   const std::optional<Validation> before = validate_initial_model(reporter);
   Progress progress("Training", spent());
-  while (should_continue(should_stop)) {
+  while (spent() < pause_at && should_continue(should_stop)) {
     const Step step = update();
     progress.show(spent(), progress_details(state_));
     after_update(step, reporter);
     ranks_.broadcast_value(state_);
   }
-  if (done() && objective_.can_validate()) run_validation(reporter);
+  if ((done() || spent() >= pause_at) && objective_.can_validate()) run_validation(reporter);
   save_checkpoint(reporter);
   if (done() && state_.best.update == 0) fail_as_diverged();
   if (done() && before) log_improvement(*before);
@@ -131,6 +133,7 @@ const Batch& Trainer::next_batch() {
 
 Trainer::Step Trainer::update() {
   const Stopwatch watch;
+  const std::clock_t cpu_start = std::clock();
   Position& at = state_.position;
   objective_.set_progress(spent());
   const Batch& batch = next_batch();
@@ -148,6 +151,7 @@ Trainer::Step Trainer::update() {
   const double seconds = watch.seconds();
   state_.window.seconds += seconds;
   at.seconds += seconds;
+  at.cpu_seconds += static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC;
   at.tokens += result.tokens;
   return {rate, result.gradient_norm};
 }
@@ -159,7 +163,7 @@ void Trainer::skip_update() {
 }
 
 void Trainer::fail_as_diverged() const {
-  throw Error(
+  throw Diverged(
       "training diverged: the loss or its gradient is not finite at update {}, and stays so. "
       "Train again with a lower training.learning_rate than {}, and with another --out, since this run would "
       "go on from weights that may be spoilt.",
@@ -187,7 +191,7 @@ std::optional<Validation> Trainer::validate_initial_model(Reporter& reporter) {
   if (!fresh || !recipe_.validation.at_start || !objective_.can_validate()) return std::nullopt;
   const Validation before{.plain_loss = objective_.validation_loss(),
                           .scores = objective_.validation_scores()};
-  reporter.validation(state_.position, before);
+  reporter.validation(state_.position, 0, before);
   return before;
 }
 
@@ -202,8 +206,9 @@ void Trainer::run_validation(Reporter& reporter) {
   if (state_.validated_update == at.updates || state_.steps == 0) return;
   state_.validated_update = at.updates;
   gradients_.release_scratch();
-  reporter.validation(at, validate(objective_, optimizer_, recipe_.validation.best_by, at.updates,
-                                   state_.best, folder_.model()));
+  reporter.validation(
+      at, spent(),
+      validate(objective_, optimizer_, recipe_.validation.best_by, at.updates, state_.best, folder_.model()));
   if (state_.best.update == at.updates) state_.best.checksum = folder_.model_checksum();
 }
 

@@ -30,8 +30,10 @@ class Trainer {
   bool done() const { return done_under(recipe_); }
   bool done_under(const TrainingRecipe& recipe) const;
 
-  // Trains until done() or asked to stop. Either way it ends with a checkpoint.
-  void run(Reporter& reporter, const StopRequest& should_stop);
+  double spent() const;  // the share of the budget
+
+  // Trains until done(), asked to stop, or at TrainOptions::pause_at. It always ends with a checkpoint.
+  void run(Reporter& reporter, const StopRequest& should_stop, double pause_at = 1);
 
   // For a run that has lost its best weights: saves the present ones in their place.
   void replace_best(Reporter& reporter);
@@ -45,7 +47,6 @@ class Trainer {
     double gradient_norm = 0;
   };
 
-  double spent() const;
   bool should_continue(const StopRequest& should_stop) const;
   void log_start() const;
   const Batch& next_batch();

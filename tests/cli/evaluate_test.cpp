@@ -64,6 +64,14 @@ TEST_F(Evaluate, PrintsJsonForStandardInput) {
   EXPECT_NEAR(list[0].at("ter").at("score"), 55.5556, 5e-5);
 }
 
+TEST_F(Evaluate, PrintsSacrebleusSentenceScores) {
+  folder.write("hyp", "Ein Hund.\nDie Katze sitzt auf dem Tisch.\nJa\n\n");
+  folder.write("ref", "Ein Hund rennt.\nEine Katze sitzt auf einem Tisch.\nJa\nNein\n");
+  EXPECT_EQ(evaluate({"-r", "ref", "hyp", "-mbleu", "-mchrf", "-mter", "--sentences"}).out,
+            "45.1386\t47.0702\t66.6667\n30.7394\t68.2574\t33.3333\n100.0000\t100.0000\t0.0000\n0.0000\t0."
+            "0000\t100.0000\n");
+}
+
 TEST_F(Evaluate, RefusesUnequalLineCounts) {
   folder.write("short", std::string(999, '\n'));
   folder.write("long", std::string(1000, '\n'));

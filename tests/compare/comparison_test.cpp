@@ -45,15 +45,15 @@ TEST(ComparisonNames, AreAsShortAsTheyCanBeAndDistinct) {
 }
 
 TEST(Sweeps, GiveEveryCombination) {
-  const auto all = sweep_combinations(
-      {"model.encoder.dim=8,16", "model.decoder.dim={a: 1, b: 2},'x,y'", "data.dir=/d/a/,/d/b"});
+  const auto all = sweep_combinations(parse_sweeps(
+      {"model.encoder.dim=8,16", "model.decoder.dim={a: 1, b: 2},'x,y'", "data.dir=/d/a/,/d/b"}, "--vary"));
   ASSERT_EQ(all.size(), 8);
   EXPECT_EQ(all[0][0].label, "encoder.dim=8");
   EXPECT_EQ(all[0][1].assignment, "model.decoder.dim={a: 1, b: 2}");
   EXPECT_EQ(all[0][2].label, "dir=a");
   EXPECT_EQ(all[7][1].assignment, "model.decoder.dim='x,y'");
-  EXPECT_ERROR(sweep_combinations({"a=1,,2"}), "empty value");
-  EXPECT_ERROR(sweep_combinations({"a=1", "a=2"}), "twice");
+  EXPECT_ERROR(parse_sweeps({"a=1,,2"}, "--vary"), "empty value");
+  EXPECT_ERROR(parse_sweeps({"a=1", "a=2"}, "--vary"), "twice");
 }
 
 std::string with_brackets(std::string_view output, std::string_view reference) {
@@ -84,50 +84,6 @@ TEST(ErrorAnalysis, CountsRepeatsOmissionsAndMatches) {
   EXPECT_THAT(errors.most_dropped, ElementsAre("a", "lot"));
   EXPECT_THAT(errors.f1_by_frequency, ElementsAre(DoubleEq(1200.0 / 14), 50));
   EXPECT_EQ(results.frequencies.at(1).name, "10–99");
-}
-
-// Two systems, each with a seed for every number, which gets that many of 200 lines wrong.
-Results results_with_errors(const std::vector<std::vector<int>>& wrong_lines) {
-  const std::vector<std::string> reference(200, "a b c d e f");
-  const TestSet test{.sources = reference, .references = {reference}};
-  Results results{.systems = {{"A"}, {"B"}}, .tests = {{.systems = {{}, {}}}}};
-  std::vector<SeedOutputs> outputs(2);
-  for (const int system : {0, 1}) {
-    for (const int wrong : wrong_lines[system]) {
-      std::fill_n(outputs[system].emplace_back(reference).begin(), wrong, "x y z");
-      results.systems[system].models.emplace_back();
-    }
-  }
-  score_and_test_significance(test, outputs, BleuTokenizer::v13a, 1, results.tests[0]);
-  return results;
-}
-
-TEST(Verdict, AllowsForTheSpreadOverSeeds) {
-  const std::vector<std::string> one_seed = verdict(results_with_errors({{100}, {60}}));
-  EXPECT_TRUE(mentions(one_seed.front(), {"B translates best"}));
-  EXPECT_TRUE(mentions(one_seed.back(), {"one seed"}));
-  EXPECT_TRUE(
-      mentions(verdict(results_with_errors({{99, 100, 101}, {59, 60, 61}})).front(), {"B translates best"}));
-  EXPECT_TRUE(
-      mentions(verdict(results_with_errors({{60, 100, 140}, {20, 60, 100}})).front(), {"no clear winner"}));
-  EXPECT_TRUE(mentions(verdict(results_with_errors({{60}, {60}})).front(), {"identical"}));
-}
-
-TEST(Fairness, WarnsOnlyOfWhatDiffersMuch) {
-  Results results = results_with_errors({{100}, {60}});
-  for (SystemFacts& system : results.systems) {
-    system.model = {.parameters = 1000};
-    system.log = {.finished = true, .tokens = 5000, .seconds = 50};
-    system.data = {"hash", 10};
-    system.training_speed = {110};
-  }
-  results.systems[1].model->parameters = 1100;
-  EXPECT_THAT(fairness_warnings(results), testing::IsEmpty());
-  results.systems[1].model->parameters = 3000;
-  results.systems[0].training_speed = {300};
-  EXPECT_THAT(fairness_warnings(results),
-              ElementsAre(testing::HasSubstr("B had 3.0 times the parameters of A"),
-                          testing::HasSubstr("logged training speed of A")));
 }
 
 TEST(ContrastiveSets, CountPairsSentencesAndCategories) {
@@ -167,8 +123,9 @@ TEST(Documents, ShowUsersTextAsTyped) {
                        {R"(| =&lt;/script\>&lt;b\>\|\`%&amp;\_"␛ | **1,234.5** ± 0.5 |)", "\n1\\. ="}));
   EXPECT_EQ(table_as_csv(table),
             "System,BLEU,BLEU margin\n\"'=</script><b>|`%&_\"\"␛\",1234.5000,0.5000\n中文,2,\n");
-  EXPECT_TRUE(mentions(table_as_latex(table),
-                       {R"(\textbar{}\textasciigrave{}\%\&\_)", R"(\textbf{1,234.5} $\pm$ 0.5 \\)"}));
+  EXPECT_TRUE(
+      mentions(table_as_latex(table), {R"(\textless{}b\textgreater{}\textbar{})",
+                                       R"(\textasciigrave{}\%\&\_)", R"(\textbf{1,234.5} $\pm$ 0.5 \\)"}));
   EXPECT_TRUE(mentions(document_for_terminal(document),
                        {"\n=</script><b>|`%&_\"␛  1,234.5 ± 0.5\n中文" + std::string(28, ' ') + "2.0\n"}));
 }

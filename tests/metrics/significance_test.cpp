@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "base/random.h"
+
 namespace tolk {
 namespace {
 
@@ -21,6 +23,29 @@ TEST(Significance, TheIntervalOfAProportionIsTheBinomialOne) {
   const Bootstrap system = bootstrap_with_errors(400, 200);
   EXPECT_DOUBLE_EQ(system.score, 12.5);
   EXPECT_NEAR(score_interval(system).margin(), 25 * 1.96 * std::sqrt(0.25 / 400), 0.15);
+}
+
+// Each score is the sum of a sentence's part, which differs between the systems, a seed's part, and noise.
+TEST(Significance, TheJointIntervalCoversTheTruthWhicheverVarianceIsLarge) {
+  constexpr int rounds = 300;
+  constexpr int sentences = 30;
+  for (const auto& [of_sentences, of_seeds] : {std::pair(0.0, 0.0), {2.0, 0.0}, {0.0, 1.0}, {1.0, 0.3}}) {
+    int covered = 0;
+    for (int round = 0; round < rounds; ++round) {
+      std::array<std::vector<Bootstrap>, 2> systems;
+      for (int seed = 0; seed < 6; ++seed) {
+        const Random random = Random(round).fork(seed % 2);
+        std::vector<double> scores;
+        for (int line = 0; line < sentences; ++line)
+          scores.push_back(of_sentences * random.normal(line) +
+                           of_seeds * random.fork(seed).normal(sentences) + random.fork(seed).normal(line));
+        systems[seed % 2].push_back(bootstrap_of_mean(scores, 200));
+      }
+      const Interval interval = joint_estimate(systems[0], systems[1]).interval;
+      covered += interval.low <= 0 && interval.high >= 0;
+    }
+    EXPECT_NEAR(covered, 0.957 * rounds, 0.037 * rounds) << of_sentences << ' ' << of_seeds;
+  }
 }
 
 TEST(Significance, IdenticalSystemsNeverDiffer) {

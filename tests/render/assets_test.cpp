@@ -22,12 +22,11 @@ TEST(Assets, AreTheirFilesWithoutTheOpeningComment) {
 
 TEST(Assets, CannotEndTheElementsThatHoldThem) {
   for (const std::string_view asset :
-       {assets::page_css, assets::report_css, assets::attention_css, assets::attention_js, assets::viewer_css,
-        assets::viewer_js, assets::inspect_css, assets::inspect_js, assets::inspect_parts_js,
-        assets::inspect_vectors_js, assets::inspect_gates_js, assets::inspect_attention_js,
-        assets::inspect_search_js, assets::serve_css, assets::serve_js})
+       {assets::page_css, assets::report_css, assets::chart_css, assets::attention_css, assets::attention_js,
+        assets::viewer_css, assets::viewer_js, assets::inspect_css, assets::inspect_js,
+        assets::inspect_parts_js, assets::inspect_vectors_js, assets::inspect_gates_js,
+        assets::inspect_attention_js, assets::inspect_search_js, assets::serve_css, assets::serve_js})
     EXPECT_THAT(std::string(asset), testing::Not(testing::HasSubstr("</")));
-  EXPECT_EQ(assets::chart_css.find_first_of("<&"), std::string_view::npos);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "compare/protocol/outside_scores.h"
 #include "compare/protocol/systems.h"
 #include "compare/protocol/test_sets.h"
 #include "compare/results.h"
@@ -18,10 +19,17 @@ inline constexpr int fewest_sentences_to_test = 10;
 // The number of pairs among five systems. With more, p-values use PValueTail::normal.
 inline constexpr std::size_t most_pairs_with_empirical_p = 10;
 
-// Fills in each system's scores and BLEU by length, and tests each pair of systems: by paired bootstrap and,
-// over seeds, by Welch's t-test, with Holm's correction.
+// Fills in each system's scores and BLEU by length, and tests each pair of systems over sentences and seeds,
+// with Holm's correction. `outside` has the scores of each further metric, for each system.
 void score_and_test_significance(const TestSet& test, std::span<const SeedOutputs> outputs,
-                                 BleuTokenizer tokenizer, int threads, TestResults& results);
+                                 BleuTokenizer tokenizer, int threads, TestResults& results,
+                                 std::span<const std::vector<SeedScores>> outside = {});
+
+// Under this BLEU, a model has learned next to nothing.
+inline constexpr double near_zero_bleu = 2;
+
+// Whether the validation curve shows that more training would gain little.
+bool has_converged(const RunLog& log);
 
 // The indices of the systems, best first in `metric`.
 std::vector<int> ranking(const TestResults& results, int metric);

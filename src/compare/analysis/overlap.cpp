@@ -1,6 +1,7 @@
 #include <map>
 #include <set>
 
+#include "base/log.h"
 #include "compare/analysis/analysis.h"
 #include "compare/protocol/words.h"
 #include "train/data/dataset.h"
@@ -49,6 +50,7 @@ WordCounts scan_training_data(std::span<const ComparedSystem> systems, std::span
     const Recipe& recipe = *systems[system].recipe();
     std::vector<Overlap>& overlaps = by_data_keys[data_keys_of(recipe)];
     if (overlaps.empty()) {
+      const log::Muted notices_of_the_data;
       const Dataset data = read_dataset(recipe.data, false);
       for (const TestSet& test : tests) overlaps.push_back(overlap_with(data, test));
       if (!results.frequencies_from) {

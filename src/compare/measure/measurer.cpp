@@ -108,6 +108,7 @@ TrainingSpeed Measurer::training_speed(const ComparedSystem& system, const DataF
   const SystemSeed& seed = system.seeds.front();
   const auto measure = [&] {
     const Vocabularies vocabularies = load_vocabularies(find_model_folder(seed.folder));
+    const log::Muted notices_of_the_data;
     const CoreWaitTimer watch;
     const double speed = probe_training_speed(*seed.recipe, vocabularies, threads_);
     return TrainingSpeed{speed, watch.share()};

@@ -10,7 +10,7 @@
 #include "translate/translator.h"
 
 // measure/ runs the systems and times them. Start with measurer.h, which runs and caches each measurement.
-// runs.h trains what is missing, and this file times a translation.
+// This file times a translation.
 namespace tolk {
 
 // Measures how long this thread waits for a core, which tells whether other programs disturbed a timing.

@@ -48,6 +48,19 @@ std::vector<std::string> unique_names(std::vector<std::string> names) {
   return names;
 }
 
+std::vector<std::string> listed_paths(const std::string& list) {
+  if (std::filesystem::exists(list)) return {list};
+  std::vector<std::string> paths(1);
+  for (const char letter : list) {
+    if (letter == ',') {
+      paths.emplace_back();
+    } else {
+      paths.back() += letter;
+    }
+  }
+  return paths;
+}
+
 std::string file_name_for(std::string_view name) {
   constexpr std::size_t most_bytes = 120;
   std::string file;

@@ -14,6 +14,9 @@ std::vector<std::string> short_names(const std::vector<std::filesystem::path>& p
 // Makes the names unique by appending "-2", "-3" and so on. It ignores case, as some file systems do.
 std::vector<std::string> unique_names(std::vector<std::string> names);
 
+// The paths of a list such as "a,b,c". A list that is itself the path of a file stays whole.
+std::vector<std::string> listed_paths(const std::string& list);
+
 // `name` as a file name that needs no quoting.
 std::string file_name_for(std::string_view name);
 

@@ -30,21 +30,21 @@ std::vector<std::string> split_sweep_values(std::string_view list) {
   return values;
 }
 
-std::string swept_key(const std::string& sweep) {
+std::string swept_key(const std::string& sweep, std::string_view option) {
   const std::size_t sign = sweep.find('=');
   if (sign == 0 || sign == std::string::npos)
-    throw UsageError("--vary takes KEY=A,B,C, such as model.dropout=0.1,0.3, not '{}'", sweep);
+    throw UsageError("{} takes KEY=A,B,C, such as model.dropout=0.1,0.3, not '{}'", option, sweep);
   return sweep.substr(0, sign);
 }
 
 // Shortens each key to its last part, or to as many parts as tell it from the others.
-std::vector<std::string> short_keys(const std::vector<std::string>& sweeps) {
+std::vector<std::string> short_keys(const std::vector<std::string>& sweeps, std::string_view option) {
   std::vector<std::filesystem::path> paths;
   for (const std::string& sweep : sweeps) {
-    std::string key = swept_key(sweep);
+    std::string key = swept_key(sweep, option);
     std::ranges::replace(key, '.', '/');
     if (std::ranges::count(paths, std::filesystem::path(key)) > 0)
-      throw UsageError("--vary {} is given twice. List all its values in one.", swept_key(sweep));
+      throw UsageError("{} {} is given twice. List all its values in one.", option, swept_key(sweep, option));
     paths.emplace_back(key);
   }
   std::vector<std::string> keys = short_names(paths);
@@ -52,13 +52,13 @@ std::vector<std::string> short_keys(const std::vector<std::string>& sweeps) {
   return keys;
 }
 
-std::vector<SweepValue> parse_sweep(const std::string& sweep, const std::string& short_key) {
-  const std::string key = swept_key(sweep);
+Sweep parse_sweep(const std::string& sweep, const std::string& short_key, std::string_view option) {
+  const std::string key = swept_key(sweep, option);
   const std::vector<std::string> values = split_sweep_values(sweep.substr(key.size() + 1));
   std::vector<std::filesystem::path> paths;
   for (const std::string& value : values) {
-    if (value.empty()) throw UsageError("--vary {} has an empty value", sweep);
-    if (std::ranges::count(values, value) > 1) throw UsageError("--vary {} lists {} twice", key, value);
+    if (value.empty()) throw UsageError("{} {} has an empty value", option, sweep);
+    if (std::ranges::count(values, value) > 1) throw UsageError("{} {} lists {} twice", option, key, value);
     paths.emplace_back(value.substr(0, value.find_last_not_of('/') + 1));
   }
   const std::vector<std::string> labels = short_names(paths);
@@ -67,19 +67,24 @@ std::vector<SweepValue> parse_sweep(const std::string& sweep, const std::string&
     const bool scalar = values[i].find_first_of("[{\"'") != 0;
     choices.push_back({key + '=' + values[i], short_key + '=' + (scalar ? labels[i] : values[i])});
   }
-  return choices;
+  return {key, short_key, choices};
 }
 
 }  // namespace
 
-std::vector<std::vector<SweepValue>> sweep_combinations(const std::vector<std::string>& sweeps) {
-  const std::vector<std::string> keys = short_keys(sweeps);
-  std::vector<std::vector<SweepValue>> combinations(1);
-  for (std::size_t i = 0; i < sweeps.size(); ++i) {
-    const std::vector<SweepValue> choices = parse_sweep(sweeps[i], keys[i]);
-    std::vector<std::vector<SweepValue>> longer;
-    for (const std::vector<SweepValue>& combination : combinations) {
-      for (const SweepValue& choice : choices) longer.emplace_back(combination).push_back(choice);
+std::vector<Sweep> parse_sweeps(const std::vector<std::string>& sweeps, std::string_view option) {
+  const std::vector<std::string> keys = short_keys(sweeps, option);
+  std::vector<Sweep> parsed;
+  for (std::size_t i = 0; i < sweeps.size(); ++i) parsed.push_back(parse_sweep(sweeps[i], keys[i], option));
+  return parsed;
+}
+
+std::vector<Combination> sweep_combinations(const std::vector<Sweep>& sweeps) {
+  std::vector<Combination> combinations(1);
+  for (const Sweep& sweep : sweeps) {
+    std::vector<Combination> longer;
+    for (const Combination& combination : combinations) {
+      for (const SweepValue& choice : sweep.values) longer.emplace_back(combination).push_back(choice);
     }
     combinations = std::move(longer);
   }

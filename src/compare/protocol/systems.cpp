@@ -1,7 +1,7 @@
 #include "compare/protocol/systems.h"
 
 #include <algorithm>
-#include <map>
+#include <set>
 
 #include "base/error.h"
 #include "base/log.h"
@@ -50,15 +50,47 @@ fs::path input_path(const std::string& input) {
   return path.filename() == "model" && is_run_folder(path.parent_path()) ? path.parent_path() : path;
 }
 
-std::vector<std::string> input_names(const std::vector<std::string>& inputs) {
+// One argument: a recipe, a run or a model, or NAME=RUN,RUN,RUN for the seeds of one system.
+struct Input {
+  std::string text;
+  std::string name;
+  std::vector<std::string> paths;
+
+  bool is_recipe() const { return is_recipe_file(paths.front()); }
+};
+
+Input parse_input(const std::string& text) {
+  const std::size_t sign = text.find('=');
+  if (sign == 0 || sign == std::string::npos || fs::exists(text)) return {text, "", {text}};
+  const Input input{text, text.substr(0, sign), listed_paths(text.substr(sign + 1))};
+  std::set<fs::path> seen;
+  for (const std::string& path : input.paths) {
+    if (!seen.insert(fs::canonical(input_path(path))).second)
+      throw UsageError("{} lists {} twice. Each seed must be a run of its own.", input.name, path);
+    if (input.paths.size() > 1 && is_recipe_file(path))
+      throw UsageError(
+          "{} is no run or model. To train a recipe with several seeds, give it alone, with --seeds.", path);
+  }
+  return input;
+}
+
+std::vector<Input> parse_inputs(const std::vector<std::string>& texts) {
+  std::vector<Input> inputs;
   std::vector<fs::path> paths;
-  for (const std::string& input : inputs) {
-    fs::path path = input_path(input);
-    if (is_recipe_file(input))
+  for (const std::string& text : texts) {
+    const Input& input = inputs.emplace_back(parse_input(text));
+    fs::path path = input_path(input.paths.front());
+    if (input.is_recipe())
       path = path.filename() == "recipe.yaml" ? path.parent_path() : path.replace_extension();
     paths.push_back(path);
   }
-  return unique_names(short_names(paths));
+  std::vector<std::string> names = short_names(paths);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (!inputs[i].name.empty()) names[i] = inputs[i].name;
+  }
+  names = unique_names(names);
+  for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i].name = names[i];
+  return inputs;
 }
 
 Recipe load_translation_recipe(const fs::path& file, const std::vector<std::string>& assignments,
@@ -72,17 +104,19 @@ Recipe load_translation_recipe(const fs::path& file, const std::vector<std::stri
   return load_recipe(file, assignments, architectures);
 }
 
-void refuse_ineffective_options(const CompareRequest& request) {
+void refuse_ineffective_options(const CompareRequest& request, std::span<const Input> inputs) {
   if (request.seeds > 1 && std::ranges::any_of(request.sweeps, [](const auto& sweep) {
         return sweep.starts_with("training.seed=");
       })) {
     throw UsageError("--seeds and --vary training.seed both choose the seeds. Give one of them.");
   }
-  if (std::ranges::any_of(request.inputs, is_recipe_file)) return;
+  if (std::ranges::any_of(inputs, &Input::is_recipe)) return;
   const auto refuse = [](const std::string& option) {
     throw UsageError("{} needs a recipe to train. Runs and models take only decoding keys.", option);
   };
   if (request.seeds > 1) refuse("--seeds");
+  if (!request.grids.empty()) refuse("--tune");
+  if (request.match_parameters || request.match_seconds) refuse("--match");
   for (const std::string& sweep : request.sweeps) {
     if (!sets_decoding(sweep) || request.inputs.empty()) refuse("--vary " + sweep);
   }
@@ -97,48 +131,35 @@ class SystemPlanner {
   SystemPlanner(const CompareRequest& request, const Architectures& architectures)
       : request_(request), architectures_(architectures) {}
 
-  // Decoding needs no training of its own, so systems that differ only in that share their runs.
-  ComparedSystem plan(const std::string& input, const std::string& name,
-                      const std::vector<SweepValue>& values) {
-    ComparedSystem system{.name = name,
-                          .origin = input,
-                          .trained_here = is_recipe_file(input),
-                          .decoding_assignments = assignments_that(sets_decoding, request_.assignments)};
+  ComparedSystem plan(const Input& input, const Combination& values) const {
+    ComparedSystem system{.name = input.name,
+                          .origin = input.text,
+                          .trained_here = input.is_recipe(),
+                          .decoding_assignments = assignments_that(sets_decoding, request_.assignments),
+                          .order = {input.name, input.paths.front(), request_.assignments}};
     if (request_.protect) system.decoding_assignments.push_back("decoding.protect=" + *request_.protect);
-    std::string run_name = name;
-    std::vector<std::string> assignments = request_.assignments;
     for (const SweepValue& value : values) {
       if (sets_decoding(value.assignment)) {
         system.decoding_assignments.push_back(value.assignment);
         system.name += ' ' + value.label;
       } else if (system.trained_here) {
-        assignments.push_back(value.assignment);
+        system.order = system.order.with({value});
         system.name += ' ' + value.label;
-        run_name += ' ' + value.label;
       }
     }
     with_decoding({}, system.decoding_assignments);  // refuses a bad key or value
-    system.seeds =
-        system.trained_here ? new_runs(input, run_name, assignments) : std::vector{existing(input)};
+    for (const std::string& path : input.paths) {
+      system.seeds.push_back(
+          system.trained_here
+              ? SystemSeed{.recipe = load_translation_recipe(path, system.order.assignments, architectures_)}
+              : existing(path));
+    }
     system.protect = read_protect(Section::from_assignments(system.decoding_assignments).section("decoding"),
                                   system.recipe() && system.recipe()->protect);
     return system;
   }
 
  private:
-  std::vector<SystemSeed> new_runs(const std::string& file, const std::string& name,
-                                   std::vector<std::string> assignments) {
-    const Recipe first = load_translation_recipe(file, assignments, architectures_);
-    std::vector<SystemSeed> seeds = {{run_folder(name), first}};
-    for (std::int64_t seed = first.training.seed + std::int64_t{1}; std::ssize(seeds) < request_.seeds;
-         ++seed) {
-      assignments.push_back(fmt::format("training.seed={}", seed));
-      seeds.push_back({run_folder(fmt::format("{} seed={}", name, seed)),
-                       load_recipe(file, assignments, architectures_)});
-    }
-    return seeds;
-  }
-
   SystemSeed existing(const std::string& input) const {
     SystemSeed seed{.folder = input_path(input)};
     if (is_run_folder(seed.folder)) {
@@ -154,16 +175,8 @@ class SystemPlanner {
     return seed;
   }
 
-  fs::path run_folder(const std::string& name) {
-    const auto [place, added] = run_places_.try_emplace(name, run_files_.size());
-    if (added) run_files_.push_back(file_name_for(name));
-    return request_.out / "runs" / unique_names(run_files_)[place->second];
-  }
-
   const CompareRequest& request_;
   const Architectures& architectures_;
-  std::map<std::string, std::size_t> run_places_;
-  std::vector<std::string> run_files_;
 };
 
 // Such as "transformer", "transformer (ssru)" or "lstm + attention".
@@ -178,15 +191,24 @@ std::string side_in_brief(const yaml::Node& model, const std::string& side) {
 
 }  // namespace
 
+RunOrder RunOrder::with(const Combination& values) const {
+  RunOrder order = *this;
+  for (const SweepValue& value : values) {
+    order.name += ' ' + value.label;
+    order.assignments.push_back(value.assignment);
+  }
+  return order;
+}
+
 std::vector<ComparedSystem> plan_systems(const CompareRequest& request, const Architectures& architectures) {
-  const std::vector<std::vector<SweepValue>> combinations = sweep_combinations(request.sweeps);
-  const std::vector<std::string> names = input_names(request.inputs);
-  refuse_ineffective_options(request);
-  SystemPlanner planner(request, architectures);
+  const std::vector<Combination> combinations = sweep_combinations(parse_sweeps(request.sweeps, "--vary"));
+  const std::vector<Input> inputs = parse_inputs(request.inputs);
+  refuse_ineffective_options(request, inputs);
+  const SystemPlanner planner(request, architectures);
   std::vector<ComparedSystem> systems;
-  for (std::size_t input = 0; input < names.size(); ++input) {
-    for (const std::vector<SweepValue>& values : combinations) {
-      ComparedSystem system = planner.plan(request.inputs[input], names[input], values);
+  for (const Input& input : inputs) {
+    for (const Combination& values : combinations) {
+      ComparedSystem system = planner.plan(input, values);
       // A run or a model comes out the same under all values of a key that only training reads.
       if (system.trained_here || std::ranges::count(systems, system.name, &ComparedSystem::name) == 0)
         systems.push_back(std::move(system));

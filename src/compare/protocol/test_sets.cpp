@@ -107,20 +107,23 @@ std::vector<TestSet> read_test_sets(const CompareRequest& request, const ReadOpt
   return tests;
 }
 
-TestSet common_test_set(std::span<const RecipeTestSet> sets) {
+TestSet common_test_set(std::span<const RecipeTestSet> sets, bool on_valid) {
+  const char* kind = on_valid ? "validation" : "test";
+  const char* key = on_valid ? "valid" : "test";
   const auto first = std::ranges::find_if(sets, [](const RecipeTestSet& set) { return !set.pairs.empty(); });
   if (first == sets.end()) {
     throw Error(
-        "there is no test set. Name one with --source FILE --reference FILE, or as data.test in a recipe.");
+        "there is no {} set. Name one with --source FILE --reference FILE, or as data.{} in a recipe.", kind,
+        key);
   }
   for (const RecipeTestSet& other : sets) {
     if (other.pairs.empty() || other.pairs == first->pairs) continue;
     throw Error(
-        "{} and {} have different test sets ({} and {} sentences), whose scores cannot be compared. Name one "
+        "{} and {} have different {} sets ({} and {} sentences), whose scores cannot be compared. Name one "
         "for all with --source FILE --reference FILE.",
-        first->system, other.system, first->pairs.size(), other.pairs.size());
+        first->system, other.system, kind, first->pairs.size(), other.pairs.size());
   }
-  TestSet test{.name = "test", .references = std::vector<std::vector<std::string>>(1)};
+  TestSet test{.name = key, .references = std::vector<std::vector<std::string>>(1)};
   for (const TextPair& pair : first->pairs) {
     test.sources.push_back(pair.source);
     test.references.front().push_back(pair.target);

@@ -32,7 +32,7 @@ struct RecipeTestSet {
 };
 
 // The test set that all recipes agree on. It is an Error if they name none, or different ones.
-TestSet common_test_set(std::span<const RecipeTestSet> sets);
+TestSet common_test_set(std::span<const RecipeTestSet> sets, bool on_valid);
 
 // Another tool's output.
 struct OutsideSystem {

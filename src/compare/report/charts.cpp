@@ -36,19 +36,17 @@ Chart group_chart(Chart chart, const Results& results, const std::vector<NamedCo
 
 using CurveX = std::function<double(const SystemFacts&, const CurvePoint&)>;
 
-Chart curve_chart(const Chart& frame, const Results& results, std::vector<CurvePoint> RunLog::*curve,
-                  const CurveX& x) {
-  return with_system_series(frame, results, [&](int system) {
-    constexpr std::size_t most_points = 300;
+Chart curve_chart(Chart chart, const Results& results, Curve RunLog::*curve, const CurveX& x) {
+  for (int system = 0; system < std::ssize(results.systems); ++system) {
     const SystemFacts& facts = results.systems[system];
-    ChartPoints points;
-    if (!facts.log || ((*facts.log).*curve).empty()) return points;
-    const std::vector<CurvePoint>& logged = (*facts.log).*curve;
-    const std::size_t every = logged.size() / most_points + 1;
-    for (std::size_t i = (logged.size() - 1) % every; i < logged.size(); i += every)
-      points.push_back({x(facts, logged[i]), logged[i].value});
-    return points;
-  });
+    ChartSeries series{facts.name, system};
+    for (const RunLog& log : facts.seed_logs) {
+      ChartPoints& points = series.points.empty() ? series.points : series.further_lines.emplace_back();
+      for (const CurvePoint& point : thinned(log.*curve)) points.push_back({x(facts, point), point.value});
+    }
+    if (!series.points.empty()) chart.series.push_back(std::move(series));
+  }
+  return chart;
 }
 
 Chart quality_against(Chart frame, const Results& results, const TestResults& test,
@@ -80,6 +78,12 @@ std::vector<Chart> learning_charts(const Results& results) {
                       &RunLog::validation_bleu, updates),
           curve_chart({"bleu-by-seconds", "Validation BLEU against time", seconds_label, "BLEU"}, results,
                       &RunLog::validation_bleu, seconds),
+          curve_chart(
+              {"validation-loss-by-updates", "Validation loss against updates", "Updates", "Nats a token"},
+              results, &RunLog::validation_loss, updates),
+          curve_chart(
+              {"validation-loss-by-seconds", "Validation loss against time", seconds_label, "Nats a token"},
+              results, &RunLog::validation_loss, seconds),
           curve_chart({"loss-by-updates", "Training loss against updates", "Updates", "Nats a token"},
                       results, &RunLog::loss, updates),
           curve_chart({"loss-by-seconds", "Training loss against time", seconds_label, "Nats a token"},
@@ -99,8 +103,15 @@ Chart quality_against_training_speed(const Results& results, const TestResults& 
 }
 
 Chart bleu_by_length_chart(const Results& results, const TestResults& test) {
-  return group_chart({"bleu-by-length", "BLEU by source length", length_axis, "BLEU"}, results,
-                     length_counts(test), [&](int system) { return test.systems[system].bleu_by_length; });
+  Chart chart =
+      group_chart({"bleu-by-length", "BLEU by source length", length_axis, "BLEU, with its 95% interval"},
+                  results, length_counts(test), [&](int /*system*/) { return std::vector<double>(); });
+  return with_system_series(chart, results, [&](int system) {
+    ChartPoints points;
+    for (const ScoreEstimate& bleu : test.systems[system].bleu_by_length)
+      points.push_back({static_cast<double>(points.size()), bleu.score, bleu.interval.margin()});
+    return points;
+  });
 }
 
 Chart speed_by_length_chart(const Results& results, const TestResults& test) {

@@ -1,5 +1,7 @@
 #include "compare/report/common.h"
 
+#include <algorithm>
+
 #include "render/display.h"
 
 namespace tolk {
@@ -36,6 +38,44 @@ std::optional<Extremes> extremes_of(const Results& results, const SystemMeasure&
     if (value > found.high) found = {found.lowest, system, found.low, value};
   }
   return count > 1 ? std::optional(found) : std::nullopt;
+}
+
+std::map<std::string, std::string> grouped_systems(const Results& results,
+                                                   const std::function<std::string(int system)>& describe) {
+  std::map<std::string, std::string> groups;
+  for (int system = 0; system < std::ssize(results.systems); ++system) {
+    const std::string text = describe(system);
+    if (!text.empty())
+      groups[text] = systems_where(results, [&](int other) { return describe(other) == text; });
+  }
+  return groups;
+}
+
+std::size_t most_seeds(const Results& results) {
+  std::size_t seeds = 1;
+  for (const SystemFacts& system : results.systems) seeds = std::max(seeds, system.models.size());
+  return seeds;
+}
+
+bool timing_was_disturbed(const Results& results, int system) {
+  constexpr double much_waiting = 0.15;
+  const auto waited = [&](const TestResults& test) {
+    return field_of(test.systems[system].cost, &TranslationCost::waiting) > much_waiting;
+  };
+  return field_of(results.systems[system].training_speed, &TrainingSpeed::waiting) > much_waiting ||
+         std::ranges::any_of(results.tests, waited);
+}
+
+const PairResults& pair_of(const TestResults& test, int one, int other) {
+  return *std::ranges::find_if(test.pairs, [&](const PairResults& pair) {
+    return std::minmax(pair.first, pair.second) == std::minmax(one, other);
+  });
+}
+
+bool is_clearly_better(const TestResults& test, int metric, int one, int other) {
+  if (one == other || !pair_of(test, one, other).differences[metric].significant) return false;
+  return (test.systems[one].scores[metric].score > test.systems[other].scores[metric].score) ==
+         (metric != ter_index);
 }
 
 bool logged_speed_disagrees(const SystemFacts& system) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -46,6 +47,22 @@ SystemMeasure measure_of(const std::vector<System>& systems, std::optional<Part>
                          Field Part::*field) {
   return [&systems, part, field](int system) { return field_of(systems[system].*part, field); };
 }
+
+// The systems grouped by their description, with the names in each group listed. Empty ones are left out.
+std::map<std::string, std::string> grouped_systems(const Results& results,
+                                                   const std::function<std::string(int system)>& describe);
+
+// The most seeds that any system has.
+std::size_t most_seeds(const Results& results);
+
+// Whether other programs held the processor while this system was timed.
+bool timing_was_disturbed(const Results& results, int system);
+
+// The test of two systems, whichever of them ranks higher.
+const PairResults& pair_of(const TestResults& test, int one, int other);
+
+// Whether the test shows `one` to be better than `other` in that metric.
+bool is_clearly_better(const TestResults& test, int metric, int one, int other);
 
 // Whether the training speed in the run's log is far from the one measured now.
 bool logged_speed_disagrees(const SystemFacts& system);

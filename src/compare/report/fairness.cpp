@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "compare/analysis/analysis.h"
+#include "compare/protocol/widths.h"
 #include "compare/report/common.h"
 #include "compare/report/report.h"
 #include "render/display.h"
@@ -14,7 +14,6 @@ namespace {
 
 // Architectures differ in speed, and clocks are noisy, so times may differ by more than `much_more`.
 constexpr double much_longer = 1.5;
-constexpr double much_waiting = 0.15;
 
 class FairnessChecks {
  public:
@@ -41,6 +40,7 @@ class FairnessChecks {
       if (!system.model) return "";
       return system.model->protect ? "auto" : "never";
     });
+    check_selection();
     check_budgets();
     check_clocks();
     warn_of("Training has not finished for {}. The best model so far was used; `tolk train` finishes a run.",
@@ -59,20 +59,9 @@ class FairnessChecks {
     if (!names.empty()) warnings_.push_back(fmt::format(sentence, names));
   }
 
-  // Groups the systems by their description, and lists the names in each group. Empty ones are left out.
-  std::map<std::string, std::string> grouped(const std::function<std::string(int)>& describe) const {
-    std::map<std::string, std::string> groups;
-    for (int system = 0; system < std::ssize(systems_); ++system) {
-      const std::string text = describe(system);
-      if (!text.empty())
-        groups[text] = systems_where(results_, [&](int other) { return describe(other) == text; });
-    }
-    return groups;
-  }
-
   void check_setting(std::string_view opening,
                      const std::function<std::string(const SystemFacts&)>& describe) {
-    const auto groups = grouped([&](int system) { return describe(systems_[system]); });
+    const auto groups = grouped_systems(results_, [&](int system) { return describe(systems_[system]); });
     if (groups.size() < 2) return;
     std::string details;
     for (const auto& [text, names] : groups)
@@ -83,7 +72,7 @@ class FairnessChecks {
   void check_test(const TestResults& test) {
     const std::string sentences =
         fmt::format("{} sentences of '{}'", formatted_number(test.sentences), bidi_isolated(test.name));
-    const auto leaks = grouped([&](int system) {
+    const auto leaks = grouped_systems(results_, [&](int system) {
       const Overlap overlap = test.systems[system].overlap.value_or(Overlap{});
       return overlap.in_training == 0 ? ""
                                       : fmt::format("{} of the {} ({} with the same translation)",
@@ -96,7 +85,7 @@ class FairnessChecks {
     const std::string tuned = systems_where(results_, [&](int system) {
       return 2 * test.systems[system].overlap.value_or(Overlap{}).in_validation > test.sentences;
     });
-    if (!tuned.empty())
+    if (!tuned.empty() && !results_.protocol.on_valid)
       warnings_.push_back(fmt::format(
           "Most of the {} are in the validation set that chose the weights of {}.", sentences, tuned));
     if (test.sentences < 100) {
@@ -116,11 +105,43 @@ class FairnessChecks {
         formatted_number(amount->high, decimals), formatted_number(amount->low, decimals)));
   }
 
+  void check_selection() {
+    const Protocol& protocol = results_.protocol;
+    if (!protocol.varied.empty() && !protocol.on_valid) {
+      warnings_.emplace_back(
+          "The values of --vary are ranked on test data. Choosing one by this ranking makes its test score "
+          "too high. "
+          "Choose with --tune, or with --on valid.");
+    }
+    if (!protocol.tuned.empty()) {
+      if (protocol.on_valid)
+        warnings_.emplace_back(
+            "Tuning chose by the validation set too, so these scores flatter every tuned system.");
+      warn_of("Other systems were tuned here, but not {}.",
+              [&](int system) { return systems_[system].model && !systems_[system].tuning; });
+      warn_of(
+          "The best value for {} still lay at the edge when the grid stopped growing. Give --tune values "
+          "further out.",
+          [&](int system) {
+            return systems_[system].tuning && !systems_[system].tuning->keys_at_edge.empty();
+          });
+    }
+    for (const auto& [key, names] :
+         grouped_systems(results_, [&](int system) { return systems_[system].seeds_differ_in; }))
+      warnings_.push_back(
+          fmt::format("The runs of {} differ in {}, so they are not seeds of one recipe.", names, key));
+  }
+
+  // With equal time, the number of tokens differs on purpose.
   void check_budgets() {
-    check_amount("parameters", much_more, &SystemFacts::model, &ModelFacts::parameters);
+    const Protocol& protocol = results_.protocol;
+    check_amount("parameters", protocol.match_parameters ? matched_ratio : much_more, &SystemFacts::model,
+                 &ModelFacts::parameters);
     check_amount("vocabulary", much_more, &SystemFacts::model, &ModelFacts::target_vocabulary);
+    if (protocol.match_seconds)
+      return check_amount("processor seconds", 1.1, &SystemFacts::log, &RunLog::cpu_seconds);
     check_amount("training tokens", much_more, &SystemFacts::log, &RunLog::tokens);
-    check_amount("logged training seconds", much_longer, &SystemFacts::log, &RunLog::seconds);
+    check_amount("logged processor seconds", much_longer, &SystemFacts::log, &RunLog::cpu_seconds);
   }
 
   void check_clocks() {
@@ -131,13 +152,7 @@ class FairnessChecks {
     warn_of(
         "Other programs used the processor while timing {}. Remove the folder measurements/ and compare "
         "again on an idle machine.",
-        [&](int system) {
-          const auto waited = [&](const TestResults& test) {
-            return field_of(test.systems[system].cost, &TranslationCost::waiting) > much_waiting;
-          };
-          return field_of(systems_[system].training_speed, &TrainingSpeed::waiting) > much_waiting ||
-                 std::ranges::any_of(results_.tests, waited);
-        });
+        [&](int system) { return timing_was_disturbed(results_, system); });
   }
 
   const Results& results_;

@@ -6,7 +6,7 @@ namespace tolk {
 namespace {
 
 constexpr int results_format = 1;
-constexpr ForEachMetric<const char*> metric_json_keys = {"bleu", "chrf", "ter"};
+constexpr std::array metric_json_keys = {"bleu", "chrf", "ter"};
 
 using ResultsJson = nlohmann::ordered_json;
 
@@ -16,14 +16,19 @@ class ResultsWriter {
   explicit ResultsWriter(const Results& results) : results_(results) {}
 
   ResultsJson whole() const {
-    return {{"format", results_format},
-            {"verdict", verdict(results_)},
-            {"warnings", fairness_warnings(results_)},
-            {"machine", {{"processor", results_.processor}, {"threads", results_.threads}}},
-            {"systems", of(results_.systems)},
-            {"test_sets", of(results_.tests)},
-            {"contrastive", of(results_.contrastive)},
-            {"files", results_.files}};
+    return {
+        {"format", results_format},
+        {"on", results_.protocol.on_valid ? "valid" : "test"},
+        {"match",
+         {{"parameters", results_.protocol.match_parameters}, {"seconds", results_.protocol.match_seconds}}},
+        {"methods", methods(results_)},
+        {"verdict", verdict(results_)},
+        {"warnings", fairness_warnings(results_)},
+        {"machine", {{"processor", results_.processor}, {"threads", results_.threads}}},
+        {"systems", of(results_.systems)},
+        {"test_sets", of(results_.tests)},
+        {"contrastive", of(results_.contrastive)},
+        {"files", results_.files}};
   }
 
  private:
@@ -69,10 +74,12 @@ class ResultsWriter {
             {"epochs", log.epochs},
             {"target_tokens", log.tokens},
             {"train_seconds", log.seconds},
+            {"cpu_seconds", log.cpu_seconds},
             {"threads", of(log.threads)},
             {"peak_memory_mb", of(log.peak_memory_mb)},
             {"loss", of(log.loss)},
-            {"validation_bleu", of(log.validation_bleu)}};
+            {"validation_bleu", of(log.validation_bleu)},
+            {"validation_loss", of(log.validation_loss)}};
   }
 
   static ResultsJson of(const TrainingSpeed& speed) {
@@ -94,15 +101,52 @@ class ResultsWriter {
             {"categories", of(set.categories)}};
   }
 
+  static ResultsJson of(const Combination& values) {
+    ResultsJson keys = ResultsJson::object();
+    for (const SweepValue& value : values) {
+      const ResultsJson typed = ResultsJson::parse(value.value(), nullptr, false);
+      const std::optional<double> number = number_in(value.value());
+      keys[value.key()] = typed.is_number() || typed.is_boolean() ? typed
+                          : number                                ? ResultsJson(*number)
+                                                                  : ResultsJson(value.value());
+    }
+    return keys;
+  }
+
+  static ResultsJson of(const Standing& standing) {
+    return {{"score", standing.score}, {"loss", standing.loss}};
+  }
+
+  ResultsJson of(const Trial& trial) const {
+    return {{"values", of(trial.values)},
+            {"beyond_grid", trial.beyond_grid},
+            {"diverged", trial.diverged},
+            {"stages", of(trial.stages)}};
+  }
+
+  // tolk's own metrics are keys of `json`, and the others go under "outside".
+  template <class Value>
+  void add_metrics(const ForEachMetric<Value>& values, ResultsJson& json) const {
+    for (std::size_t metric = 0; metric < values.size(); ++metric)
+      (metric < metric_json_keys.size() ? json[metric_json_keys[metric]]
+                                        : json["outside"][results_.metrics[metric]]) = of(values[metric]);
+  }
+
   ResultsJson of(const SystemFacts& system) const {
-    return {{"name", system.name},
-            {"origin", system.origin},
-            {"folders", system.models},
-            {"model", of(system.model)},
-            {"data", of(system.data)},
-            {"training", of(system.log)},
-            {"training_speed", of(system.training_speed)},
-            {"contrastive", of(system.contrastive)}};
+    return {
+        {"name", system.name},
+        {"origin", system.origin},
+        {"folders", system.models},
+        {"model", of(system.model)},
+        {"data", of(system.data)},
+        {"training", of(system.log)},
+        {"training_by_seed", of(system.seed_logs)},
+        {"converged", system.converged ? ResultsJson(*system.converged) : ResultsJson()},
+        {"matched", system.matched},
+        {"tuned", of(system.tuning ? system.tuning->trials[system.tuning->chosen].values : Combination())},
+        {"tried", of(system.tuning ? system.tuning->trials : std::vector<Trial>())},
+        {"training_speed", of(system.training_speed)},
+        {"contrastive", of(system.contrastive)}};
   }
 
   static ResultsJson of(const ScoreEstimate& estimate) {
@@ -138,9 +182,13 @@ class ResultsWriter {
 
   ResultsJson of(const SystemResults& system, const std::string& name) const {
     ResultsJson json = {{"name", name}, {"files", system.files}};
-    for (std::size_t metric = 0; metric < metric_json_keys.size(); ++metric)
-      json[metric_json_keys[metric]] = of(system.scores[metric]);
-    json.update({{"bleu_by_length", system.bleu_by_length},
+    add_metrics(system.scores, json);
+    for (const char* key : {"bleu_by_length", "bleu_by_length_intervals"}) json[key] = ResultsJson::array();
+    for (const ScoreEstimate& bucket : system.bleu_by_length) {
+      json["bleu_by_length"].push_back(bucket.score);
+      json["bleu_by_length_intervals"].push_back(of(bucket.interval));
+    }
+    json.update({{"bleu_kept", of(system.bleu_kept)},
                  {"cost", of(system.cost)},
                  {"errors", of(system.errors)},
                  {"stopped_sentences", of(system.stopped_sentences)},
@@ -152,16 +200,19 @@ class ResultsWriter {
     ResultsJson json = {{"first", results_.systems[pair.first].name},
                         {"second", results_.systems[pair.second].name},
                         {"identical", pair.identical}};
-    for (std::size_t metric = 0; metric < metric_json_keys.size(); ++metric) {
-      const Difference& difference = pair.differences[metric];
-      json[metric_json_keys[metric]] = {{"gap", difference.gap},
-                                        {"interval", of(difference.interval)},
-                                        {"p_value", difference.p_value},
-                                        {"seed_p_value", of(difference.seed_p_value)},
-                                        {"adjusted_p_value", difference.adjusted_p_value},
-                                        {"significant", difference.significant}};
-    }
+    add_metrics(pair.differences, json);
+    json["bleu_kept"] = of(pair.bleu_kept);
     return json;
+  }
+
+  ResultsJson of(const Difference& difference) const {
+    return {{"gap", difference.gap},
+            {"interval", of(difference.interval)},
+            {"p_value", difference.p_value},
+            {"seed_p_value", of(difference.seed_p_value)},
+            {"joint_p_value", of(difference.joint_p_value)},
+            {"adjusted_p_value", difference.adjusted_p_value},
+            {"significant", difference.significant}};
   }
 
   static ResultsJson of(const LengthBucket& bucket) {

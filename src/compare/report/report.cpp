@@ -47,8 +47,14 @@ ReportSection fairness_section(const Results& results) {
   ReportSection section{
       .heading = "Fairness", .warnings = fairness_warnings(results), .tables = {fairness_table(results)}};
   if (section.warnings.empty())
-    section.paragraphs = {
-        "The systems had like sizes, budgets and data, and no test sentence occurs in their training data."};
+    section.paragraphs = {"No check of sizes, budgets, data or timings found a reason for doubt."};
+  return section;
+}
+
+ReportSection methods_section(const Results& results) {
+  ReportSection section = section_for_each_test("Methods", results, {main_table});
+  section.paragraphs = {methods(results)};
+  section.tables.push_back(tuning_table(results));
   return section;
 }
 
@@ -66,7 +72,8 @@ ReportSection cost_section(const Results& results) {
 ReportSection learning_section(const Results& results) {
   return {.heading = "Learning",
           .paragraphs =
-              {"The curves are those of each system's first seed. Validation has its own sentences and beam, "
+              {"Each system's first seed has markers, and its other seeds are thin lines. Validation has its "
+               "own sentences and beam, "
                "so its BLEU differs from the test's. Losses can be compared only between systems with one "
                "vocabulary."},
           .charts = learning_charts(results)};
@@ -149,6 +156,7 @@ ReportDocument report_document(const Results& results) {
       opening,
       fairness,
       section_for_each_test("Quality", results, {scores_table, seeds_table, differences_table}),
+      methods_section(results),
       cost_section(results),
       section_for_each_test("Sentence length", results, {length_table},
                             {bleu_by_length_chart, speed_by_length_chart}),

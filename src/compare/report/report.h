@@ -16,6 +16,9 @@ ReportDocument report_document(const Results& results);
 // answer in one sentence.
 std::vector<std::string> verdict(const Results& results);
 
+// How the comparison was made, in a paragraph that a paper could quote.
+std::string methods(const Results& results);
+
 // Every reason to doubt that the comparison is fair, each in a sentence or two.
 std::vector<std::string> fairness_warnings(const Results& results);
 
@@ -27,7 +30,7 @@ std::vector<std::string> files_named_in(std::string_view results_json);
 
 // The report's charts. One for which no system has a value has no series.
 
-// Validation BLEU and training loss, each against updates and against seconds.
+// Validation BLEU, validation loss and training loss, each against updates and against seconds.
 std::vector<Chart> learning_charts(const Results& results);
 
 Chart quality_against_translation_speed(const Results& results, const TestResults& test);
@@ -40,6 +43,9 @@ Chart contrastive_chart(const Results& results, const ContrastiveFacts& set);
 // The report's tables. One for which no system has a value has no rows.
 
 ReportTable summary_table(const Results& results, const TestResults& test);
+// For a paper: it fits one column, and its note is a whole caption.
+ReportTable main_table(const Results& results, const TestResults& test);
+ReportTable tuning_table(const Results& results);
 ReportTable scores_table(const Results& results, const TestResults& test);
 ReportTable seeds_table(const Results& results, const TestResults& test);
 ReportTable differences_table(const Results& results, const TestResults& test);

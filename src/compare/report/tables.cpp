@@ -37,9 +37,18 @@ ReportTable with_system_rows(ReportTable table, const Results& results,
   return table;
 }
 
-HeadedCell metric_cell(int metric, TableCell cell) {
-  return {std::string(compared_metrics[metric]), std::move(cell), 2,
+// Outside metrics often run from 0 to 1.
+int decimals_of(int metric) { return metric < first_outside_index ? 2 : 4; }
+
+HeadedCell metric_cell(const Results& results, int metric, TableCell cell) {
+  return {results.metrics[metric], std::move(cell), decimals_of(metric),
           metric == ter_index ? BestValue::lowest : BestValue::highest};
+}
+
+std::string interval_in_words(const Results& results) {
+  return fmt::format(
+      "± gives half the width of the 95% confidence interval{}.",
+      most_seeds(results) > 1 ? ", over sentences and seeds" : " over sentences, for one seed");
 }
 
 TableCell with_margin(const ScoreEstimate& estimate) { return {estimate.score, estimate.interval.margin()}; }
@@ -58,14 +67,14 @@ TableCell words_cell(std::vector<std::string> words) {
   return fmt::format("{}", fmt::join(words, ", "));
 }
 
-std::string finding_in_words(const PairResults& pair) {
+std::string finding_in_words(const Results& results, const PairResults& pair) {
   if (pair.identical) return "identical";
   std::vector<std::string> better;
   std::vector<std::string> worse;
-  for (int metric = 0; metric < std::ssize(compared_metrics); ++metric) {
+  for (int metric = 0; metric < std::ssize(results.metrics); ++metric) {
     const Difference& difference = pair.differences[metric];
     if (difference.significant)
-      ((difference.gap > 0) == (metric != ter_index) ? better : worse).emplace_back(compared_metrics[metric]);
+      ((difference.gap > 0) == (metric != ter_index) ? better : worse).emplace_back(results.metrics[metric]);
   }
   if (worse.empty()) return better.empty() ? "no clear difference" : "better in " + listed(better);
   return (better.empty() ? "" : "better in " + listed(better) + ", ") + "worse in " + listed(worse);
@@ -74,32 +83,86 @@ std::string finding_in_words(const PairResults& pair) {
 }  // namespace
 
 ReportTable summary_table(const Results& results, const TestResults& test) {
-  const char* note =
-      "± gives half the width of the 95% confidence interval. The best value of a column is bold.";
+  const std::string note = interval_in_words(results) + " The best value of a column is bold.";
   return with_system_rows({"summary", "Quality and cost", note}, results, [&](int system) -> SystemRow {
     const SystemFacts& facts = results.systems[system];
-    const auto& [bleu, chrf, ter] = test.systems[system].scores;
+    const ForEachMetric<ScoreEstimate>& scores = test.systems[system].scores;
     const auto training = field_of(facts.training_speed, &TrainingSpeed::tokens_per_second);
     const auto translation = field_of(test.systems[system].cost, &TranslationCost::sentences_per_second);
-    return {metric_cell(bleu_index, with_margin(bleu)),
-            metric_cell(chrf_index, chrf.score),
-            metric_cell(ter_index, test.unspaced ? TableCell() : ter.score),
+    return {metric_cell(results, bleu_index, with_margin(scores[bleu_index])),
+            metric_cell(results, chrf_index, scores[chrf_index].score),
+            metric_cell(results, ter_index, test.unspaced ? TableCell() : scores[ter_index].score),
             {"Parameters, millions", facts.model ? facts.model->parameters / 1e6 : TableCell(), 2},
             {"Training, tokens/s", training, 0, BestValue::highest},
             {"Translation, sentences/s", translation, 1, BestValue::highest}};
   });
 }
 
+ReportTable main_table(const Results& results, const TestResults& test) {
+  const auto converged = [&](int system) { return results.systems[system].converged.value_or(true); };
+  const std::string note = fmt::format(
+      "On {} {} sentences. {} †: significantly below the best in that column (p < {}, with Holm's "
+      "correction).{}",
+      formatted_number(test.sentences), results.protocol.on_valid ? "validation" : "test",
+      interval_in_words(results), significance_level,
+      systems_where(results, std::not_fn(converged)).empty() ? "" : " ‡: not converged at this budget.");
+  return with_system_rows({"main", "Translation quality", note}, results, [&](int system) {
+    const std::optional<ModelFacts>& model = results.systems[system].model;
+    SystemRow row = {{"Size (M)", model ? model->parameters / 1e6 : TableCell(), 2}};
+    for (int metric = 0; metric < std::ssize(results.metrics); ++metric) {
+      if (metric == ter_index) continue;
+      const ScoreEstimate& score = test.systems[system].scores[metric];
+      HeadedCell& cell = row.emplace_back(
+          metric_cell(results, metric, metric == bleu_index ? with_margin(score) : score.score));
+      cell.decimals = decimals_of(metric) - 1;
+      if (is_clearly_better(test, metric, ranking(test, metric).front(), system)) cell.cell.mark = "†";
+      if (metric == bleu_index && !converged(system)) cell.cell.mark += "‡";
+    }
+    return row;
+  });
+}
+
+ReportTable tuning_table(const Results& results) {
+  ReportTable table{.id = "tuning",
+                    .title = "What was tried",
+                    .note =
+                        "The best validation result by each share of the budget, with the recipe's "
+                        "validation beam and one seed. "
+                        "A + marks a value that was added since the best lay at the edge.",
+                    .columns = {{"System"}, {"Values"}},
+                    .naming_columns = 2};
+  for (const double share : tuning_stages) table.columns.push_back({fmt::format("At {}%", 100 * share), 2});
+  table.columns.insert(table.columns.end(), {{"By"}, {"Outcome"}});
+  for (const SystemFacts& system : results.systems) {
+    if (!system.tuning) continue;
+    const TuningOutcome& tuning = *system.tuning;
+    for (const Trial& trial : tuning.trials) {
+      std::vector<TableCell>& row = table.rows.emplace_back();
+      row = {system.name, trial.label()};
+      row.back().mark = trial.beyond_grid ? "+" : "";
+      for (const Standing& standing : trial.stages)
+        row.emplace_back(tuning.criterion == "loss" ? standing.loss : standing.score);
+      row.resize(2 + tuning_stages.size());
+      row.emplace_back(tuning.criterion);
+      row.emplace_back(std::string(&trial == &tuning.trials[tuning.chosen]      ? "chosen"
+                                   : trial.diverged                             ? "diverged"
+                                   : trial.stages.size() < tuning_stages.size() ? "dropped"
+                                                                                : "lost"));
+    }
+  }
+  return table;
+}
+
 ReportTable scores_table(const Results& results, const TestResults& test) {
   const std::string note = fmt::format(
-      "On {} sentences, with 95% confidence intervals. A lower TER is better.{} Two systems whose "
+      "On {} sentences. {} A lower TER is better.{} Two systems whose "
       "intervals overlap may still differ, since they share the same hard sentences.",
-      formatted_number(test.sentences),
+      formatted_number(test.sentences), interval_in_words(results),
       test.unspaced ? " TER counts words between spaces, so it says little about this language." : "");
   return with_system_rows({"scores", "Scores", note}, results, [&](int system) {
     SystemRow row;
-    for (const int metric : {bleu_index, chrf_index, ter_index})
-      row.push_back(metric_cell(metric, with_margin(test.systems[system].scores[metric])));
+    for (int metric = 0; metric < std::ssize(results.metrics); ++metric)
+      row.push_back(metric_cell(results, metric, with_margin(test.systems[system].scores[metric])));
     return row;
   });
 }
@@ -110,8 +173,9 @@ ReportTable seeds_table(const Results& results, const TestResults& test) {
     const auto& scores = test.systems[system].scores;
     SystemRow row;
     if (scores[bleu_index].by_seed.size() < 2) return row;
-    for (const int metric : {bleu_index, chrf_index, ter_index})
-      row.push_back(metric_cell(metric, {scores[metric].score, standard_deviation(scores[metric].by_seed)}));
+    for (int metric = 0; metric < std::ssize(results.metrics); ++metric)
+      row.push_back(
+          metric_cell(results, metric, {scores[metric].score, standard_deviation(scores[metric].by_seed)}));
     row.push_back({"BLEU of each seed", fmt::format("{:.2f}", fmt::join(scores[bleu_index].by_seed, ", "))});
     return row;
   });
@@ -123,7 +187,8 @@ ReportTable differences_table(const Results& results, const TestResults& test) {
       .title = "Every pair of systems",
       .note = fmt::format(
           "p is that of a paired bootstrap test with {} resamples, as in sacreBLEU.{} An adjusted p takes "
-          "the larger of that and, where there are seeds, the p of Welch's t-test over them, and corrects it "
+          "the larger of that and, where there are seeds, the p of a t-test over sentences and seeds "
+          "together, and corrects it "
           "by Holm's method for the number of pairs ({}). A system is called better if that is below {} and "
           "the 95% interval of the gap leaves out 0.",
           formatted_number(test.resamples),
@@ -132,26 +197,20 @@ ReportTable differences_table(const Results& results, const TestResults& test) {
                 "from a normal distribution that is fitted to them."
               : "",
           test.pairs.size(), significance_level),
-      .columns = {{"System"},
-                  {"Against"},
-                  {"BLEU gap", 2},
-                  {"Finding"},
-                  {"BLEU p", 4},
-                  {"BLEU p over seeds", 4},
-                  {"BLEU adjusted p", 4},
-                  {"chrF adjusted p", 4},
-                  {"TER adjusted p", 4}}};
+      .columns =
+          {{"System"}, {"Against"}, {"BLEU gap", 2}, {"Finding"}, {"BLEU p", 4}, {"BLEU p with seeds", 4}},
+      .naming_columns = 2};
+  for (const std::string& metric : results.metrics) table.columns.push_back({metric + " adjusted p", 4});
   for (const PairResults& pair : test.pairs) {
-    const auto& [bleu, chrf, ter] = pair.differences;
+    const Difference& bleu = pair.differences[bleu_index];
     table.rows.push_back({results.systems[pair.first].name,
                           results.systems[pair.second].name,
                           {bleu.gap, bleu.interval.margin()},
-                          finding_in_words(pair),
+                          finding_in_words(results, pair),
                           bleu.p_value,
-                          bleu.seed_p_value,
-                          bleu.adjusted_p_value,
-                          chrf.adjusted_p_value,
-                          ter.adjusted_p_value});
+                          bleu.joint_p_value});
+    for (const Difference& difference : pair.differences)
+      table.rows.back().emplace_back(difference.adjusted_p_value);
   }
   table.drop_empty_columns();
   return table;
@@ -171,6 +230,10 @@ ReportTable fairness_table(const Results& results) {
                      {"Tokens seen", field_of(facts.log, &RunLog::tokens), 0},
                      {"Epochs", field_of(facts.log, &RunLog::epochs), 1},
                      {"Training time, s", field_of(facts.log, &RunLog::seconds), 0},
+                     {"Processor time, s", field_of(facts.log, &RunLog::cpu_seconds), 0},
+                     {"Converged", std::string(!facts.converged   ? ""
+                                               : *facts.converged ? "yes"
+                                                                  : "no")},
                      {"Beam", static_cast<double>(facts.model->decoding.beam), 0}};
   });
 }
@@ -208,9 +271,16 @@ ReportTable translation_cost_table(const Results& results, const TestResults& te
 }
 
 ReportTable length_table(const Results& results, const TestResults& test) {
-  const char* note = "n counts the sentences. The fewer there are, the less certain is their BLEU.";
+  const std::string note =
+      "n counts the sentences. Kept is the BLEU of the longest in percent of that of the shortest. " +
+      interval_in_words(results);
   return with_system_rows({"bleu-by-length", "BLEU by words in the source", note}, results, [&](int system) {
-    return group_cells(length_counts(test), test.systems[system].bleu_by_length);
+    const SystemResults& own = test.systems[system];
+    SystemRow row = group_cells(length_counts(test), std::vector<double>(own.bleu_by_length.size()));
+    for (std::size_t bucket = 0; bucket < row.size(); ++bucket)
+      row[bucket].cell = with_margin(own.bleu_by_length[bucket]);
+    row.push_back({"Kept, %", own.bleu_kept ? with_margin(*own.bleu_kept) : TableCell(), 0});
+    return row;
   });
 }
 
@@ -270,17 +340,18 @@ ReportTable contrastive_table(const Results& results, const ContrastiveFacts& se
 
 ReportTable origins_table(const Results& results) {
   return with_system_rows({"systems", "Where the systems came from"}, results, [&](int system) {
-    return SystemRow{{"Given as", results.systems[system].origin}};
+    return SystemRow{{"Given as", results.systems[system].origin},
+                     {"Set by --match", fmt::format("{}", fmt::join(results.systems[system].matched, ", "))}};
   });
 }
 
-ReportTable signatures_table(const Results& /*results*/, const TestResults& test) {
+ReportTable signatures_table(const Results& results, const TestResults& test) {
   ReportTable table{.id = "signatures",
                     .title = "Signatures",
-                    .note = "Scores equal those of sacreBLEU with these settings.",
+                    .note = "These scores equal those of sacreBLEU with the same settings.",
                     .columns = {{"Metric"}, {"Signature"}}};
-  for (std::size_t metric = 0; metric < compared_metrics.size(); ++metric)
-    table.rows.push_back({std::string(compared_metrics[metric]), test.signatures[metric]});
+  for (std::size_t metric = 0; metric < test.signatures.size(); ++metric)
+    table.rows.push_back({results.metrics[metric], test.signatures[metric]});
   return table;
 }
 

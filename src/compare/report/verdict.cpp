@@ -12,14 +12,48 @@
 namespace tolk {
 namespace {
 
+std::string not_converged(const Results& results) {
+  return systems_where(results,
+                       [&](int system) { return !results.systems[system].converged.value_or(true); });
+}
+
+bool all_near_zero(const TestResults& test) {
+  return std::ranges::all_of(test.systems, [](const SystemResults& system) {
+    return system.scores[bleu_index].score < near_zero_bleu;
+  });
+}
+
+// What the first sentence must add to be true.
+std::string scope_of(const Results& results) {
+  const bool early = !not_converged(results).empty() || std::ranges::any_of(results.tests, all_near_zero);
+  return std::string(results.protocol.on_valid ? " on the validation set" : "") +
+         (early ? " at this budget" : "");
+}
+
+std::string budget_in_words(const Results& results) {
+  if (std::ranges::any_of(results.tests, all_near_zero)) {
+    return fmt::format(
+        "All scores are under {} BLEU, so they say little of the systems. Train for longer, or check the "
+        "data and the languages.",
+        near_zero_bleu);
+  }
+  const std::string names = not_converged(results);
+  if (names.empty()) return "";
+  return fmt::format(
+      "The validation curves do not show that {} converged. With more training, the scores and their order "
+      "may change.",
+      names);
+}
+
 // The pairs are ordered by rank, so the first pair is the best system against the runner-up.
 std::string answer_on_test(const Results& results, const TestResults& test) {
   const int leader = ranking(test, bleu_index).front();
   const std::string name = name_in_prose(results, leader);
   const double bleu = test.systems[leader].scores[bleu_index].score;
-  if (test.pairs.empty()) return fmt::format("{} scores {:.1f} BLEU.", name, bleu);
+  if (test.pairs.empty()) return fmt::format("{} scores {:.1f} BLEU{}.", name, bleu, scope_of(results));
   if (std::ranges::all_of(test.pairs, &PairResults::identical))
-    return fmt::format("The systems' translations are identical, and score {:.1f} BLEU.", bleu);
+    return fmt::format("The systems' translations are identical{}, and score {:.1f} BLEU.", scope_of(results),
+                       bleu);
 
   std::vector<std::string> tied;
   for (const PairResults& pair : test.pairs) {
@@ -28,13 +62,13 @@ std::string answer_on_test(const Results& results, const TestResults& test) {
   }
   if (!tied.empty()) {
     return fmt::format(
-        "There is no clear winner: {} scores {:.1f} BLEU, but this test cannot tell it from {}.", name, bleu,
-        listed(tied));
+        "There is no clear winner{}: {} scores {:.1f} BLEU, but this test cannot tell it from {}.",
+        scope_of(results), name, bleu, listed(tied));
   }
   const Difference& lead = test.pairs.front().differences[bleu_index];
   return fmt::format(
-      "{} translates best, with {:.1f} BLEU: {:.1f} more than {} (95% interval {:.1f} to {:.1f}).", name,
-      bleu, lead.gap, name_in_prose(results, test.pairs.front().second), lead.interval.low,
+      "{} translates best{}, with {:.1f} BLEU: {:.1f} more than {} (95% interval {:.1f} to {:.1f}).", name,
+      scope_of(results), bleu, lead.gap, name_in_prose(results, test.pairs.front().second), lead.interval.low,
       lead.interval.high);
 }
 
@@ -57,44 +91,63 @@ std::string ranking_in_words(const Results& results, const TestResults& test) {
                                     : fmt::format("Chance could explain the step {}.", listed(doubts)));
 }
 
+// Names a system only for what the test of that metric shows.
 std::string other_metrics_in_words(const Results& results, const TestResults& test) {
   if (test.pairs.empty() || std::ranges::all_of(test.pairs, &PairResults::identical)) return "";
   const int leader = test.pairs.front().first;
   std::vector<std::string> agreeing;
-  std::string disagreement;
-  for (const int metric : {chrf_index, ter_index}) {
+  std::vector<std::string> open;
+  std::string text;
+  for (int metric = chrf_index; metric < std::ssize(results.metrics); ++metric) {
     if (metric == ter_index && test.unspaced) continue;
-    const int best = ranking(test, metric).front();
-    if (test.systems[best].scores[metric].score == test.systems[leader].scores[metric].score) {
-      agreeing.emplace_back(compared_metrics[metric]);
+    const std::string name = bidi_isolated(results.metrics[metric]);
+    const auto wins = [&](int system) {
+      return systems_where(results,
+                           [&](int other) {
+                             return other != system && !is_clearly_better(test, metric, system, other);
+                           })
+          .empty();
+    };
+    const std::string better =
+        systems_where(results, [&](int system) { return is_clearly_better(test, metric, system, leader); });
+    if (!better.empty()) {
+      text += fmt::format("By {}, {} is clearly behind {}. ", name, name_in_prose(results, leader), better);
     } else {
-      disagreement += fmt::format("By {}, {} comes first instead. ", compared_metrics[metric],
-                                  name_in_prose(results, best));
+      (wins(leader) ? agreeing : open).push_back(name);
     }
   }
-  if (agreeing.empty()) return disagreement;
-  return fmt::format("{} also comes first by {}. {}", name_in_prose(results, leader), listed(agreeing),
-                     disagreement);
+  if (!agreeing.empty())
+    text.insert(0,
+                fmt::format("{} is clearly best by {}. ", name_in_prose(results, leader), listed(agreeing)));
+  if (!open.empty()) text += fmt::format("There is no clear winner by {}. ", listed(open));
+  return text;
 }
 
-// Compares the share of their BLEU that systems keep from the shortest sentences to the longest. A system
-// under 5 BLEU on the shortest is left out, since its share means nothing.
+// Compares the share of their BLEU that systems keep from the shortest sentences to the longest.
 std::string length_in_words(const Results& results, const TestResults& test) {
-  if (test.lengths.size() < 2) return "";
-  const auto kept = extremes_of(results, [&](int system) -> std::optional<double> {
-    const std::vector<double>& bleu = test.systems[system].bleu_by_length;
-    return bleu.front() < 5 ? 0 : std::max(bleu.back(), 1e-9) / bleu.front();
-  });
-  if (!kept || kept->high - kept->low < 0.1) return "";
+  const PairResults* widest = nullptr;
+  bool tested = false;
+  for (const PairResults& pair : test.pairs) {
+    tested |= pair.bleu_kept.has_value() && !pair.identical;
+    if (!pair.bleu_kept || !pair.bleu_kept->significant) continue;
+    if (widest == nullptr ||
+        std::abs(pair.bleu_kept->gap) > std::abs(widest->bleu_kept.value_or(Difference()).gap))
+      widest = &pair;
+  }
+  if (!tested) return "";
+  const std::string span = fmt::format(
+      "From the shortest sentences ({} words) to the {} longest ({})", test.lengths.front().label(),
+      formatted_number(test.lengths.back().lines.size()), test.lengths.back().label());
+  if (widest == nullptr) return span + ", no system's BLEU clearly holds up better than another's.";
   const auto from_to = [&](int system) {
-    const std::vector<double>& bleu = test.systems[system].bleu_by_length;
-    return fmt::format("{} ({:.1f} to {:.1f})", name_in_prose(results, system), bleu.front(), bleu.back());
+    const std::vector<ScoreEstimate>& bleu = test.systems[system].bleu_by_length;
+    return fmt::format("{} ({:.1f} to {:.1f})", name_in_prose(results, system), bleu.front().score,
+                       bleu.back().score);
   };
-  return fmt::format(
-      "From the shortest sentences ({} words) to the longest ({}), BLEU holds up worst for {} and best for "
-      "{}.",
-      test.lengths.front().label(), test.lengths.back().label(), from_to(kept->lowest),
-      from_to(kept->highest));
+  const bool first_holds = widest->bleu_kept.value_or(Difference()).gap > 0;
+  return fmt::format("{}, BLEU holds up clearly better for {} than for {}.", span,
+                     from_to(first_holds ? widest->first : widest->second),
+                     from_to(first_holds ? widest->second : widest->first));
 }
 
 std::string speed_in_words(const Results& results, std::string_view verb, std::string_view unit,
@@ -113,6 +166,8 @@ std::string speed_in_words(const Results& results, std::string_view verb, std::s
 }
 
 std::string cost_in_words(const Results& results) {
+  if (!systems_where(results, [&](int system) { return timing_was_disturbed(results, system); }).empty())
+    return "";
   return speed_in_words(
              results, "trains", "target tokens",
              measure_of(results.systems, &SystemFacts::training_speed, &TrainingSpeed::tokens_per_second)) +
@@ -122,8 +177,7 @@ std::string cost_in_words(const Results& results) {
 }
 
 std::string seeds_in_words(const Results& results) {
-  std::size_t seeds = 1;
-  for (const SystemFacts& system : results.systems) seeds = std::max(seeds, system.models.size());
+  const std::size_t seeds = most_seeds(results);
   if (seeds == 1) {
     return "This verdict rests on one seed for each system. It allows for the choice of test sentences, but "
            "not for luck in training, which can undo a small lead. For recipes, --seeds 3 measures that too.";
@@ -131,8 +185,12 @@ std::string seeds_in_words(const Results& results) {
   const std::string single =
       systems_where(results, [&](int system) { return results.systems[system].models.size() < 2; });
   return fmt::format(
-      "Scores are means over {} seeds, and a difference counts only if it also exceeds the spread over "
+      "Scores are means over {}{} seeds. Intervals and tests allow for the choice of both sentences and "
       "seeds.{}",
+      systems_where(results, [&](int system) { return results.systems[system].models.size() < seeds; })
+              .empty()
+          ? ""
+          : "up to ",
       seeds,
       single.empty() ? "" : fmt::format(" There is only one seed of {}, whose spread is unknown.", single));
 }
@@ -162,12 +220,16 @@ std::string answer_over_tests(const Results& results) {
     };
     if (std::ranges::all_of(test.pairs, settled)) ++clear;
   }
+  const std::string scope = scope_of(results);
   if (results.systems.size() == 1)
-    return fmt::format("{} was scored on {} test sets.", name_in_prose(results, 0), results.tests.size());
-  if (clear == 0) return fmt::format("None of the {} test sets has a clear winner.", results.tests.size());
-  if (leaders.size() > 1) return "Which system scores highest depends on the test set.";
-  return fmt::format("{} has the highest BLEU on all {} test sets, and a clear lead on {} of them.",
-                     name_in_prose(results, *leaders.begin()), results.tests.size(), clear);
+    return fmt::format("{} was scored on {} test sets{}.", name_in_prose(results, 0), results.tests.size(),
+                       scope);
+  if (clear == 0)
+    return fmt::format("None of the {} test sets has a clear winner{}.", results.tests.size(), scope);
+  if (leaders.size() > 1)
+    return fmt::format("No one system is best on all {} test sets{}.", results.tests.size(), scope);
+  return fmt::format("{} has the highest BLEU on all {} test sets{}, and a clear lead on {} of them.",
+                     name_in_prose(results, *leaders.begin()), results.tests.size(), scope, clear);
 }
 
 }  // namespace
@@ -176,6 +238,7 @@ std::vector<std::string> verdict(const Results& results) {
   const bool several = results.tests.size() > 1;
   std::vector<std::string> paragraphs = {several ? answer_over_tests(results)
                                                  : answer_on_test(results, results.tests.front())};
+  paragraphs.push_back(budget_in_words(results));
   for (const TestResults& test : results.tests) {
     const std::string opening =
         several ? fmt::format("On {}: {} ", bidi_isolated(test.name), answer_on_test(results, test)) : "";

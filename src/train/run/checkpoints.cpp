@@ -23,6 +23,7 @@ void for_each_field(State& state, const Visit& visit) {
   visit("batch", state.position.batch);
   visit("epochs", state.position.epochs);
   visit("seconds", state.position.seconds);
+  visit("cpu_seconds", state.position.cpu_seconds);
   visit("tokens", state.position.tokens);
   visit("rate_share", state.schedule.rate_share);
   visit("budget_spent", state.schedule.spent);
@@ -52,8 +53,8 @@ bool parse_number(std::string_view text, Number& number) {
 
 constexpr std::string_view frozen_file = "frozen.safetensors";
 
-// The run's model has the same frozen weights, so it serves if their own file is lost. Returns whether it is
-// not.
+// The run's model has the same frozen weights, so it serves if their own file is lost. Returns whether their
+// own file was sound.
 bool read_frozen(const std::filesystem::path& folder, std::span<const NamedMatrix> frozen,
                  std::uint64_t checksum) {
   const std::filesystem::path own = folder / frozen_file;
@@ -81,8 +82,8 @@ std::pair<TrainingState, bool> read_checkpoint(const std::filesystem::path& file
   SafetensorsReader reader(file);
   const auto read_field = [&](const char* name, auto& number) {
     const auto found = reader.metadata().find(name);
-    const bool is_newer = name == std::string_view("best_checksum") || name == std::string_view("bf16");
-    if (found == reader.metadata().end() && is_newer) return;
+    constexpr std::array<std::string_view, 3> newer = {"best_checksum", "bf16", "cpu_seconds"};
+    if (found == reader.metadata().end() && std::ranges::count(newer, name) > 0) return;
     if (found == reader.metadata().end() || !parse_number(found->second, number)) {
       throw Error("{} is damaged: it has no proper value for {}.", file.string(), name);
     }
@@ -92,6 +93,8 @@ std::pair<TrainingState, bool> read_checkpoint(const std::filesystem::path& file
   check_run_format(format, file);
   TrainingState state;
   for_each_field(state, read_field);
+  if (!reader.metadata().contains("cpu_seconds"))
+    state.position.cpu_seconds = state.position.seconds * state.threads;
   if (format <= 2 && !tensors.frozen.empty()) {
     // Such a checkpoint has frozen weights too, with an optimiser's state that was never used.
     std::vector<NamedMatrix> all = tensors.trained;

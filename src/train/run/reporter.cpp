@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/progress.h"
 #include "base/system.h"
+#include "train/run/progress_page.h"
 
 namespace tolk {
 namespace {
@@ -17,7 +18,8 @@ nlohmann::ordered_json event_at(const char* event, const Position& position) {
           {"update", position.updates},
           {"epoch", position.epochs},
           {"train_seconds", position.seconds},
-          {"target_tokens", position.tokens}};
+          {"target_tokens", position.tokens},
+          {"cpu_seconds", position.cpu_seconds}};
 }
 
 // Adds the scores to `fields`, and returns them as text for the log, each after a comma.
@@ -46,10 +48,12 @@ void Reporter::log_step(const TrainingState& state, double rate, double gradient
   fields["gradient_norm"] = gradient_norm;
   fields["target_tokens_per_second"] = per(tokens, state.window.seconds);
   metrics_.add(fields);
+  if (since_page_.seconds() >= progress_page_seconds) draw_page();
 }
 
-void Reporter::validation(const Position& position, const Validation& result) {
+void Reporter::validation(const Position& position, double spent, const Validation& result) {
   nlohmann::ordered_json fields = event_at("validation", position);
+  fields["budget_spent"] = spent;
   const std::string moment = position.updates == 0
                                  ? "Before training"
                                  : fmt::format("Epoch {:.4g}, update {}", position.epochs, position.updates);
@@ -61,6 +65,7 @@ void Reporter::validation(const Position& position, const Validation& result) {
   fields["averaged"] = result.averaged;
   fields["best"] = result.best;
   metrics_.add(fields);
+  if (!has_page_ || since_page_.seconds() >= 1) draw_page();
   log::info("{}{}{}", text, result.averaged ? ", averaged" : "", result.best ? ", best so far" : "");
 }
 
@@ -79,6 +84,7 @@ void Reporter::end(const TrainingState& state, std::size_t parameters, bool stop
                 {"epochs", position.epochs},
                 {"parameters", parameters},
                 {"train_seconds", position.seconds},
+                {"cpu_seconds", position.cpu_seconds},
                 {"target_tokens", position.tokens},
                 {"target_tokens_per_second", speed},
                 {"peak_memory_mb", std::max(state.peak_memory_mb, system::peak_memory_mb())},
@@ -87,8 +93,17 @@ void Reporter::end(const TrainingState& state, std::size_t parameters, bool stop
                 {"skipped_updates", position.updates - state.steps},
                 {"stopped_early", stopped_early}});
   metrics_.sync();
+  draw_page();
   log::info("The run made {} updates in {}, at {:.0f} target tokens a second.", position.updates,
             clock_time(position.seconds), speed);
+}
+
+void Reporter::draw_page() {
+  const std::filesystem::path folder = std::filesystem::absolute(metrics_path_).parent_path();
+  write_file_atomically(folder / "progress.html",
+                        progress_page(folder.filename().string(), read_run_log(metrics_path_)));
+  has_page_ = true;
+  since_page_ = {};
 }
 
 void Reporter::prepare_checkpoint(TrainingState& state) {

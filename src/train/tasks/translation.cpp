@@ -247,8 +247,12 @@ double TranslationObjective::validation_loss() const {
 std::vector<Score> TranslationObjective::validation_scores() const {
   return scores_by_direction(recipe_.data, valid_, [&](int direction) -> std::vector<Score> {
     const TextPairs& pairs = valid_[direction];
-    return {bleu_score(recipe_, direction, best_translations(validation_translator(tasks_[direction]), pairs),
-                       side_of(pairs, &TextPair::target))};
+    const Lines translations = best_translations(validation_translator(tasks_[direction]), pairs);
+    const Lines references = side_of(pairs, &TextPair::target);
+    const Score bleu = bleu_score(recipe_, direction, translations, references);
+    if (recipe_.training.validation.best_by != Criterion::chrf) return {bleu};
+    // The first score picks the best model.
+    return {score_with(*make_chrf(), "chrf", translations, references), bleu};
   });
 }
 

@@ -25,6 +25,11 @@ void run_compare(const Arguments& arguments) {
       .inputs = arguments.positionals(),
       .assignments = arguments.texts("set"),
       .sweeps = arguments.texts("vary"),
+      .grids = arguments.texts("tune"),
+      .match_parameters = std::ranges::count(arguments.texts("match"), "parameters") > 0,
+      .match_seconds = std::ranges::count(arguments.texts("match"), "seconds") > 0,
+      .on_valid = arguments.flag("on") ? std::optional(arguments.text("on") == "valid") : std::nullopt,
+      .outside_scores = arguments.texts("scores"),
       .seeds = arguments.integer("seeds", {1, 100}).value_or(1),
       .sources = arguments.texts("source"),
       .references = arguments.texts("reference"),
@@ -48,7 +53,7 @@ Command compare_command() {
   return {
       .name = "compare",
       .summary = "Compare systems in quality and cost, and write a report.",
-      .usage = "(RECIPE|RUN|MODEL)... [OPTIONS]",
+      .usage = "(RECIPE|RUN|MODEL|NAME=RUN,RUN,...)... [OPTIONS]",
       .description =
           "Trains the recipes, translates the test set with every system, and writes report.html, report.md "
           "and results.json. The same command again goes on where it stopped. docs/comparing.md explains the "
@@ -68,6 +73,23 @@ Command compare_command() {
             .help = "Make a system for each value. Several keys give every combination.",
             .repeated = true},
            {.name = "seeds", .value = "N", .help = "Train each recipe N times, with different seeds."},
+           {.name = "tune",
+            .value = "KEY=A,B,C",
+            .help =
+                "Give each recipe the value that is best on its validation set. Several keys give a grid.",
+            .repeated = true},
+           {.name = "match",
+            .choices = {"parameters", "seconds"},
+            .help = "Give each recipe the first system's size, by scaling its widths, or its processor time.",
+            .repeated = true},
+           {.name = "on",
+            .choices = {"valid", "test"},
+            .help = "The recipes' set to compare on (default: test, unless one has evaluate_test: false)."},
+           {.name = "scores",
+            .value = "METRIC:SYSTEM=FILE",
+            .help =
+                "An outside metric's score for each sentence, such as COMET's. Give a file for each seed.",
+            .repeated = true},
            {.name = "source",
             .value = "FILE",
             .help = "The source of a test set (default: the recipes' data.test).",

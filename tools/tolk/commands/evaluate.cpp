@@ -24,6 +24,7 @@ struct ScoreColumn {
   std::unique_ptr<Metric> metric;
   std::string signature;
   std::vector<Bootstrap> scores;  // for each hypothesis file
+  std::vector<std::vector<double>> sentence_scores;
 };
 
 // The metrics of --metric, each once, in the order given.
@@ -68,13 +69,18 @@ void fill_scores(std::vector<ScoreColumn>& columns, std::span<const std::vector<
                  References references, int resamples, int threads) {
   const int jobs = columns.size() * hypotheses.size();
   const int workers = std::min(threads, jobs);
-  for (ScoreColumn& column : columns) column.scores.resize(hypotheses.size());
+  for (ScoreColumn& column : columns) {
+    column.scores.resize(hypotheses.size());
+    column.sentence_scores.resize(hypotheses.size());
+  }
   run_shares(workers, [&](int worker) {
     for (int job = worker; job < jobs; job += workers) {
       ScoreColumn& column = columns[job / hypotheses.size()];
       const std::size_t file = job % hypotheses.size();
-      column.scores[file] =
-          bootstrap(*column.metric, column.metric->statistics(hypotheses[file], references), resamples);
+      const std::vector<Statistics> sentences = column.metric->statistics(hypotheses[file], references);
+      column.scores[file] = bootstrap(*column.metric, sentences, resamples);
+      for (const Statistics& sentence : sentences)
+        column.sentence_scores[file].push_back(column.metric->sentence_score(sentence));
     }
   });
 }
@@ -112,8 +118,22 @@ std::string scores_as_table(const std::vector<ScoreColumn>& columns, const std::
   return table;
 }
 
+// No heading comes first, so that each line stands beside its sentence.
+std::string sentence_scores_as_lines(const std::vector<ScoreColumn>& columns) {
+  std::string text;
+  const std::vector<std::vector<double>>& files = columns.front().sentence_scores;
+  for (std::size_t line = 0; line < files.front().size(); ++line) {
+    for (std::size_t file = 0; file < files.size(); ++file) {
+      for (const ScoreColumn& column : columns)
+        text += fmt::format("{:.4f}\t", column.sentence_scores[file][line]);
+    }
+    text.back() = '\n';
+  }
+  return text;
+}
+
 std::string scores_as_json(const std::vector<ScoreColumn>& columns, const std::vector<std::string>& files,
-                           bool significance) {
+                           bool significance, bool sentences) {
   nlohmann::ordered_json list;
   for (std::size_t file = 0; file < files.size(); ++file) {
     list[file]["file"] = files[file];
@@ -121,6 +141,7 @@ std::string scores_as_json(const std::vector<ScoreColumn>& columns, const std::v
       const Bootstrap& scores = column.scores[file];
       auto& entry = list[file][std::string(column.key)];
       entry = {{"score", scores.score}, {"signature", column.signature}};
+      if (sentences) entry["sentences"] = column.sentence_scores[file];
       if (!significance) continue;
       const Interval interval = score_interval(scores);
       entry["mean"] = mean_of(scores.resampled);
@@ -149,12 +170,17 @@ void run_evaluate(const Arguments& arguments) {
     column.signature = column.metric->signature(references.size());
   }
   const bool significance = arguments.flag("significance");
+  const bool sentences = arguments.flag("sentences");
+  const bool json = arguments.flag("json");
+  if (sentences && significance && !json)
+    throw UsageError("--sentences prints no totals, which --significance is about. Add --json to get both.");
   fill_scores(columns, std::span(texts).last(files.size()), references, significance ? default_resamples : 0,
               threads);
 
   Output output;
-  output.write(arguments.flag("json") ? scores_as_json(columns, files, significance)
-                                      : scores_as_table(columns, files, significance));
+  output.write(json        ? scores_as_json(columns, files, significance, sentences)
+               : sentences ? sentence_scores_as_lines(columns)
+                           : scores_as_table(columns, files, significance));
   output.close();
 }
 
@@ -191,6 +217,9 @@ Command evaluate_command() {
            {.name = "significance",
             .help =
                 "Add 95% confidence intervals, and test each file against the first by paired bootstrap."},
+           {.name = "sentences",
+            .help =
+                "Print a line for each sentence: each metric's score of the first file, then of the next."},
            {.name = "json", .help = "Print JSON, with unrounded scores."},
            threads_option()}),
       .run = run_evaluate};

@@ -3,9 +3,11 @@
 #include <array>
 #include <sstream>
 
+#include "base/error.h"
 #include "base/printable.h"
 #include "command.h"
 #include "models/architectures.h"
+#include "recipe/model_size.h"
 #include "store/model_folder.h"
 #include "store/shortlist.h"
 
@@ -63,8 +65,27 @@ void describe_encoder_model(const StoredEncoder& stored) {
   for (const std::string& label : stored.config.labels) fmt::print("  {}\n", printable(label));
 }
 
+void describe_recipe(const Recipe& recipe) {
+  const VocabularySizes vocabularies = planned_vocabularies(recipe);
+  const ModelSize size = model_size(recipe, vocabularies);
+  const bool translates = recipe.task == TaskKind::translate;
+  fmt::print("parameters: {}{}\n", size.parameters, translates ? "" : ", without the task's heads");
+  fmt::print("of those in word tables: {}\n", size.in_word_tables);
+  fmt::print("vocabulary: {} source and {} target pieces, if the text yields so many\n", vocabularies.source,
+             vocabularies.target);
+  fmt::print("arithmetic: {:.2f} MFLOP to run and {:.2f} to train, for {}, in products with weights\n",
+             size.operations / 1e6, 3 * size.operations / 1e6,
+             translates ? "a token on each side" : "a token");
+  print_indented("model", recipe.model_keys);
+}
+
 void run_info(const Arguments& arguments) {
   const std::string& path = arguments.positionals().front();
+  if (std::filesystem::is_regular_file(path) && (path.ends_with(".yaml") || path.ends_with(".yml")) &&
+      !path.ends_with("config.yaml"))
+    return describe_recipe(load_recipe(path, arguments.texts("set"), architectures()));
+  if (!arguments.texts("set").empty())
+    throw UsageError("--set changes a recipe, and {} is no .yaml file", path);
   if (is_encoder_model(path)) {
     describe_encoder_model(load_encoder_model(path, architectures(), InferenceOptions()));
   } else {
@@ -77,11 +98,15 @@ void run_info(const Arguments& arguments) {
 Command info_command() {
   return {
       .name = "info",
-      .summary = "Describe a model.",
-      .usage = "MODEL",
-      .description = "MODEL is a model folder or a run. All of it is read, so a damaged file is found too.",
+      .summary = "Describe a model, or the one that a recipe would train.",
+      .usage = "MODEL|RECIPE [OPTIONS]",
+      .description =
+          "MODEL is a model folder or a run. All of it is read, so a damaged file is found too. Of a RECIPE "
+          "it gives the size and the arithmetic, without reading any data.",
       .example = "tolk info runs/transformer",
-      .positionals = {.name = "MODEL"},
+      .positionals = {.name = "MODEL|RECIPE"},
+      .options =
+          {{.name = "set", .value = "KEY=VALUE", .help = "Change a key of the recipe.", .repeated = true}},
       .run = run_info,
   };
 }

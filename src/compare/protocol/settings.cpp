@@ -1,0 +1,45 @@
+#include "compare/protocol/settings.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "render/table.h"
+#include "train/run/changes.h"
+
+namespace tolk {
+
+std::string training_in_words(const Recipe& recipe) {
+  const TrainingRecipe& training = recipe.training;
+  std::vector<std::string> limits;
+  if (const auto epochs = training.budget.epochs) limits.push_back(fmt::format("{} epochs", *epochs));
+  if (const auto updates = training.budget.updates) limits.push_back(formatted_number(*updates) + " updates");
+  if (const auto minutes = training.budget.minutes) limits.push_back(fmt::format("{} minutes", *minutes));
+  if (const auto minutes = training.budget.cpu_minutes)
+    limits.push_back(fmt::format("{} minutes of processor time", *minutes));
+  if (const auto patience = training.validation.patience)
+    limits.push_back(fmt::format("until {} validations brought no gain", *patience));
+  constexpr std::array schedules = {"a rate that decays linearly in the second half",
+                                    "an inverse square root schedule", "a constant rate"};
+  constexpr std::array criteria = {"BLEU", "loss", "chrF"};
+  return fmt::format(
+      "{} for {}, with {}, batches of {} target tokens, label smoothing {} and checkpoint selection by "
+      "validation {}",
+      training.optimizer.kind == OptimizerKind::muon ? "Muon" : "AdamW", fmt::join(limits, " or "),
+      schedules[static_cast<int>(training.schedule.decay)], formatted_number(training.batch_tokens),
+      training.label_smoothing, criteria[static_cast<int>(training.validation.best_by)]);
+}
+
+std::string key_that_seeds_differ_in(const ComparedSystem& system) {
+  const std::optional<Recipe>& first = system.recipe();
+  for (const SystemSeed& seed : system.seeds) {
+    if (!first || !seed.recipe) continue;
+    for (const RecipeChange& change : recipe_changes(*first, *seed.recipe)) {
+      if (change.key != "training.seed" && (change.needs_training() || change.forbids_resuming()))
+        return change.key;
+    }
+  }
+  return "";
+}
+
+}  // namespace tolk
