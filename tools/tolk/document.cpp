@@ -28,13 +28,12 @@ bool translates_document(const Arguments& arguments) {
   const std::string input = input_name(path);
   std::error_code missing;
   const bool is_folder = path != "-" && std::filesystem::is_directory(path, missing);
-  const std::optional<FileFormat> format =
-      is_folder ? std::nullopt : std::optional(format_to_translate(arguments));
+  const FileFormat format = is_folder ? FileFormat::text : format_to_translate(arguments);
   if (!named_keys(arguments).source.empty() && !is_folder && format != FileFormat::jsonl)
     throw UsageError("--columns picks a key of JSON Lines. If {} is that, add --input-format jsonl.", input);
   if (arguments.flag("exclude") && !is_folder)
     throw UsageError("--exclude is for a folder, and {} is none.", input);
-  if (format == FileFormat::text && !arguments.flag("review")) return false;
+  if (!is_folder && format == FileFormat::text && !arguments.flag("review")) return false;
   if (arguments.text("format").value_or("text") != "text" || arguments.integer("n-best").value_or(1) > 1 ||
       arguments.flag("tokens") || arguments.flag("alignment")) {
     throw UsageError(
