@@ -34,8 +34,8 @@ class Server:
     def megabytes(self) -> float:
         return int(re.findall(r"VmRSS:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())[0]) / 1024
 
-    def open_files(self) -> int:
-        return len(list(Path(f"/proc/{self.pid}/fd").iterdir()))
+    def open_files(self) -> list[str]:
+        return sorted(str(link.readlink()) for link in Path(f"/proc/{self.pid}/fd").iterdir())
 
 
 @contextmanager
@@ -220,7 +220,8 @@ def soak(args: argparse.Namespace) -> None:
             asyncio.run(requests.send(server, iter(range(part * tenth, (part + 1) * tenth))))
             megabytes.append(server.megabytes())
             print(f"{(part + 1) * tenth} requests: {megabytes[-1]:.1f} MB", flush=True)
-        assert server.open_files() == files, "connections were left open"
+        time.sleep(3)  # A connection may outlast its client for as long as it may be idle, or drain.
+        assert server.open_files() == files, f"it began with {files}, and ends with {server.open_files()}"
     print(
         "Every answer was right:",
         ", ".join(f"{count} {kind}" for kind, count in requests.counts.most_common()),
