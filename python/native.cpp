@@ -68,6 +68,7 @@ void bind_settings(py::module_& module) {
       .TOLK_FIELD(TranslationSettings, max_length)
       .TOLK_FIELD(TranslationSettings, split_sentences)
       .TOLK_FIELD(TranslationSettings, protect)
+      .def_readwrite("from_", &TranslationSettings::from)
       .TOLK_FIELD(TranslationSettings, to)
       .TOLK_FIELD(TranslationSettings, prefix)
       .TOLK_FIELD(TranslationSettings, n_best)

@@ -44,6 +44,8 @@ struct TranslationSettings {
   // Files of approved translations, which are used before the model is asked.
   std::vector<std::filesystem::path> memory;
 
+  std::optional<std::string> from;  // the source language's code, which M2M-100 and NLLB-200 must be told
+
   bool operator==(const TranslationSettings&) const = default;
 };
 

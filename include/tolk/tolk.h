@@ -117,7 +117,7 @@ class TranslationModel {
   void translate_file(const std::filesystem::path& input, const std::filesystem::path& output,
                       const DocumentSettings& document = {}, const TranslationSettings& settings = {}) const;
 
-  // For each pair, log p(target | source) in nats. Of the settings, `to` and `prefix` count.
+  // For each pair, log p(target | source) in nats. Of the settings, `from`, `to` and `prefix` count.
   std::vector<double> score(const std::vector<std::string>& sources, const std::vector<std::string>& targets,
                             const TranslationSettings& settings = {}) const;
 

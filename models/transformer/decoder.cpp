@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <numeric>
+#include <utility>
 
 #include "models/transformer/mixer_states.h"
 #include "models/transformer/stack_embedding.h"
@@ -36,11 +37,12 @@ struct TransformerDecoder : Decoder {
   StackEmbedding embedding;
   std::vector<DecoderLayer> layers;
   SourceView source_view;
+  std::optional<int> first_token;
   bool attends = false;  // whether any mixer does
 
   TransformerDecoder(const Builder& builder, const TransformerShape& shape, const Weight& words,
                      int source_dim, SourceView view)
-      : embedding(builder, shape, words), source_view(view) {
+      : embedding(builder, shape, words), source_view(view), first_token(shape.first_token) {
     for (int i = 0; i < shape.layers; ++i)
       attends |=
           layers.emplace_back(builder / "layer" / i, shape, shape.mixers[i], source_dim).self->attends();
@@ -63,9 +65,10 @@ class TransformerState : public DecoderState {
     for (const DecoderLayer& layer : decoder.layers) {
       if (layer.cross) source_memory_.push_back(layer.cross->keys_and_values(ctx, source.states));
     }
+    if (decoder.first_token) read_first_token(ctx, *decoder.first_token);
   }
 
-  Tensor advance(Context& ctx, const Tokens& tokens) override {
+  Tensor advance(Context& ctx, const Tokens& tokens) final {
     const std::vector<int> positions = next_positions(tokens.sentences);
     const std::vector<int> sentences = pick(sentence_of_, tokens.sentences.owners());
     const Visible source = whole_sentences(ctx, source_, sentences);
@@ -87,6 +90,7 @@ class TransformerState : public DecoderState {
     }
     if (ctx.attention_record && decoder_.source_view != SourceView::encoded)
       record_source_apart(*ctx.attention_record, source);
+    if (ctx.attention_record && decoder_.first_token) unrecord_first_token(*ctx.attention_record, x.rows);
     return decoder_.embedding.output(ctx, x);
   }
 
@@ -139,6 +143,25 @@ class TransformerState : public DecoderState {
       const bool last = &layer == &decoder_.layers.back();
       if (!last) x = layer.around_ffn(ctx, x, [&](Tensor z) { return layer.ffn(ctx, z); });
       trace_layer_output(ctx, x, last ? ", mixer only" : "");
+    }
+  }
+
+  // M2M-100 reads EOS, and then the target language's code, which serves as BOS. Nothing is predicted from
+  // the first, so to the callers it is no step.
+  void read_first_token(Context& ctx, int id) {
+    Tokens first;
+    for (int sentence = 0; sentence < source_.count(); ++sentence) first.add(std::span(&id, 1));
+    AttentionRecord* const record = std::exchange(ctx.attention_record, nullptr);
+    advance(ctx, first);
+    ctx.attention_record = record;
+  }
+
+  // Takes that token's key out of the last rows of self-attention, so that a map has a column for each step.
+  static void unrecord_first_token(AttentionRecord& record, int rows) {
+    for (const int layer : layers_of(record, AttentionRole::decoder_self)) {
+      for (auto& head : record[{AttentionRole::decoder_self, layer}]) {
+        for (std::vector<float>& row : std::span(head).last(rows)) row.erase(row.begin());
+      }
     }
   }
 
@@ -195,6 +218,8 @@ DecoderPlan read_transformer_decoder(Section& keys, float dropout, const Encoder
   // A post-norm Transformer can be exported as a Marian model, whose decoder reads BOS as zeros. It is the
   // token at position 0, which without an encoder no target has.
   shape.zero_start = keys.flag("zero_start", shape.norm == NormPlace::post && encoder.dim > 0);
+  if (encoder.dim > 0 && keys.has("first_token"))
+    shape.first_token = keys.integer("first_token", 0, {.min = 0});
   shape.scale_output = keys.flag("scale_output", shape.scale_output);
   return {.dim = shape.dim,
           .build = [=, source_dim = encoder.dim](const Builder& builder, const Weight& embedding) {

@@ -36,6 +36,8 @@ int read_kv_heads(Section& keys, int heads) {
 void read_positions(Section& keys, TransformerShape& shape, bool causal) {
   shape.positions =
       keys.choice("positions", {"sinusoidal", "relative", "rope", "learned", "none"}, shape.positions);
+  if (keys.has("sinusoids"))
+    shape.sinusoids = keys.choice("sinusoids", {"paper", "marian", "fairseq"}, shape.sinusoids);
   shape.rotary = shape.positions == Positions::rope;
   if ((shape.rotary || shape.positions == Positions::relative) && !shape.has_attention) {
     keys.refuse("positions",

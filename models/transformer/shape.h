@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "nn/transformer_blocks.h"
+#include "ops/sinusoids.h"
 #include "tolk/architecture.h"
 
 namespace tolk {
@@ -18,9 +19,11 @@ struct TransformerShape : BlockShape {
   bool has_attention = true;      // whether one of them is self-attention
   bool scale_embedding = true;
   Positions positions = Positions::sinusoidal;
-  DistanceBuckets buckets;  // of relative positions
-  int max_positions = 512;  // of learned ones
-  bool zero_start = false;  // whether BOS is read as a zero vector
+  SinusoidKind sinusoids = SinusoidKind::paper;
+  DistanceBuckets buckets;         // of relative positions
+  int max_positions = 512;         // of learned ones
+  bool zero_start = false;         // whether BOS is read as a zero vector
+  std::optional<int> first_token;  // an id that the decoder reads before BOS
   bool scale_output = false;
 };
 

@@ -9,6 +9,7 @@ from tolk._arguments import Path, listed
 
 
 class ScoreOptions(TypedDict, total=False):
+    from_: str | None  # `from` is a keyword of Python
     to: str | None
     prefix: str | None
     batch_tokens: int | None

@@ -83,7 +83,7 @@ void export_translator(const StoredModel& model, ExportFormat format, const fs::
         model.folder.string(), nearest.in_words());
   }
   if (model.config.shortlist) log::info("transformers has no shortlists, so the model's is left out");
-  if (!model.config.prefix.empty())
+  if (!model.config.prefix.empty() && model.vocabularies.source.language_codes().empty())
     log::info("transformers adds no prefix, so start each source with \"{}\"", model.config.prefix);
 }
 

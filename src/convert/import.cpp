@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "base/error.h"
 #include "convert/destination.h"
 #include "convert/families/families.h"
+#include "convert/marian/marian_model.h"
 
 namespace tolk {
 namespace {
@@ -11,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 Section converted_keys(const yaml::Node& model) {
-  return Section(yaml::with_file_name(model, "config.json in tolk's terms"));
+  return Section(yaml::with_file_name(model, "the model's settings in tolk's terms"));
 }
 
 void save_imported(ImportedEncoder imported, const Architectures& architectures, const fs::path& out) {
@@ -56,6 +58,10 @@ void import_model(const ModelSource& source, const ImportOptions& options, const
   check_destination(out);
   const Settings config = Settings::read(source.require("config.json"));
   const Family& family = family_of(config);
+  if (!options.vocabularies.empty())
+    throw UsageError("--vocabulary is for Marian's .npz files. Leave it out.");
+  if (!options.languages.source.empty() && &family != &m2m_100_family)
+    throw UsageError("--languages is for M2M-100, NLLB-200 and Marian's .npz files. Leave it out.");
   config.require("auto_map", "null");
   config.require("quantization_config", "null");
   config.require("pruned_heads", "{}");
@@ -64,6 +70,16 @@ void import_model(const ModelSource& source, const ImportOptions& options, const
         save_imported(converter.read(source, config, options), architectures, out);
       },
       family.converter);
+}
+
+void import_marian_npz(const fs::path& file, const ImportOptions& options, const Architectures& architectures,
+                       const fs::path& out) {
+  check_destination(out);
+  if (!fs::is_regular_file(file)) throw Error("there is no file {}.", file.string());
+  if (!options.without.empty()) throw UsageError("--without is for Hugging Face's models. Leave it out.");
+  const ImportedTranslator imported = read_marian_npz(file, options);
+  imported.table.check(imported.tensors, "its own settings");
+  save_imported(imported, architectures, out);
 }
 
 }  // namespace tolk

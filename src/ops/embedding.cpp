@@ -5,6 +5,7 @@
 #include "kernels/products/weight_form.h"
 #include "ops/checks.h"
 #include "ops/context.h"
+#include "ops/sinusoids.h"
 #include "ops/trace.h"
 #include "tolk/operators.h"
 
@@ -17,14 +18,16 @@ struct Sinusoids {
   int first;
   Matrix rows;
 
-  Sinusoids(Arena& arena, std::span<const int> positions, int dim)
+  Sinusoids(Arena& arena, std::span<const int> positions, int dim, SinusoidKind kind = SinusoidKind::paper)
       : first(std::ranges::min(positions)),
         rows(arena.scratch(std::ranges::max(positions) - first + 1, dim)) {
     const int sines = (dim + 1) / 2;
+    const int span = kind == SinusoidKind::paper ? dim : std::max(dim - 2, 1);
+    const int offset = kind == SinusoidKind::fairseq ? 2 : 0;
     for (int i = 0; i < sines; ++i) {
-      const double frequency = std::pow(10000.0, -2.0 * i / dim);
+      const double frequency = std::pow(10000.0, -2.0 * i / span);
       for (int row = 0; row < rows.rows; ++row) {
-        const double angle = (first + row) * frequency;
+        const double angle = (offset + first + row) * frequency;
         rows[row][i] = static_cast<float>(std::sin(angle));
         if (sines + i < dim) rows[row][sines + i] = static_cast<float>(std::cos(angle));
       }
@@ -61,10 +64,14 @@ Tensor embed(Context& ctx, const Weight& table, std::span<const int> ids) {
 }
 
 void add_sinusoids(Context& ctx, Tensor x, std::span<const int> positions) {
+  add_sinusoids(ctx, x, positions, SinusoidKind::paper);
+}
+
+void add_sinusoids(Context& ctx, Tensor x, std::span<const int> positions, SinusoidKind kind) {
   check_count("add_sinusoids", "positions, one for each row", positions.size(), x.rows);
   if (positions.empty()) return;
   const Arena::Scope scope(ctx);
-  const Sinusoids waves(ctx, positions, x.cols);
+  const Sinusoids waves(ctx, positions, x.cols, kind);
   for (int i = 0; i < x.rows; ++i) kernel::add(x.slice_rows(i, 1), waves.at(positions[i]));
   // The positions of one sentence are consecutive, so the waves have a row for each token.
   trace_stage(ctx, "position", waves.rows);

@@ -60,6 +60,11 @@ void Catalogue::add_directions(const ServedModel& model, const TranslationSettin
   const auto add = [&](const std::string& source, const std::string& target) {
     Direction direction = {&model, {canonical_tag(source), canonical_tag(target)}, settings};
     if (!tasks.empty()) direction.settings.to = direction.languages.target;
+    if (!stored.vocabularies.source.language_codes().empty()) {
+      if (source.empty())
+        throw Error("{} must be told its source language. Name each pair with --languages", model.name);
+      direction.settings.from = direction.languages.source;
+    }
     const auto is_same = [&](const Direction& other) {
       return same_pair(other.languages, direction.languages);
     };

@@ -9,8 +9,8 @@
 namespace tolk {
 namespace {
 
-constexpr int max_model_json_depth = 32;  // nlohmann-json compares and prints by recursion
-constexpr int max_model_json_values = 2'000'000;
+constexpr int max_model_json_depth = 32;          // nlohmann-json compares and prints by recursion
+constexpr int max_model_json_values = 4'000'000;  // NLLB-200's tokenizer.json may have about half as many
 
 // Reads the text once without building a tree, so the limits hold before any memory is spent.
 class JsonLimits : public nlohmann::json_sax<nlohmann::json> {

@@ -81,6 +81,13 @@ SplitSentences read_split_sentences(Section keys, SplitSentences fallback) {
   return keys.flag("split_sentences", false) ? SplitSentences::always : SplitSentences::never;
 }
 
+void ModelConfig::set_task(const LanguageTask& task) {
+  source_language = task.source_language;
+  target_language = task.target_language;
+  prefix = task.prefix;
+  target_prefix = task.target_prefix;
+}
+
 std::string config_text(const ModelConfig& config) {
   constexpr std::array split_words = {"false", "true", "if_lost"};
   yaml::Node root;
@@ -90,6 +97,7 @@ std::string config_text(const ModelConfig& config) {
   root.set("languages.target", config.target_language);
   root.set("longest_source", config.longest_source);
   root.set("prefix", config.prefix);
+  if (!config.target_prefix.empty()) root.set("target_prefix", config.target_prefix);
   root.set("split_sentences", split_words.at(static_cast<int>(config.split_sentences)));
   yaml::Node tasks = yaml::list({});
   for (const LanguageTask& task : config.tasks) {
@@ -97,6 +105,7 @@ std::string config_text(const ModelConfig& config) {
     item.set("source", task.source_language);
     item.set("target", task.target_language);
     item.set("prefix", task.prefix);
+    if (!task.target_prefix.empty()) item.set("target_prefix", task.target_prefix);
   }
   if (!config.tasks.empty()) root.set("tasks", tasks);
   root.set("model", config.model);
@@ -135,12 +144,14 @@ ModelConfig ConfigFile::translation(const Architectures& architectures, bool sha
   config.target_language = languages.text("target", "");
   config.longest_source = keys_.integer("longest_source", config.longest_source, {.min = 1});
   config.prefix = keys_.text("prefix", "");
+  config.target_prefix = keys_.text("target_prefix", "");
   config.split_sentences = read_split_sentences(keys_, SplitSentences::never);
   // Up to format 3, training wrote false whether or not the model had seen paragraphs.
   if (format_ < 4 && config.split_sentences == SplitSentences::never)
     config.split_sentences = SplitSentences::if_lost;
   for (Section& task : keys_.has("tasks") ? keys_.sections("tasks") : std::vector<Section>())
-    config.tasks.push_back({task.text("source", ""), task.text("target", ""), task.text("prefix", "")});
+    config.tasks.push_back({task.text("source", ""), task.text("target", ""), task.text("prefix", ""),
+                            task.text("target_prefix", "")});
   config.decoding = read_decoding(keys_.section("decoding"));
   keys_.refuse_unread();
   return config;

@@ -18,6 +18,7 @@ struct LanguageTask {
   std::string source_language;
   std::string target_language;
   std::string prefix;
+  std::string target_prefix;  // the language code from which the decoder starts, if the model has such codes
 };
 
 // Parses a T5 prefix such as "translate English to German: ". Returns nothing for any other prefix.
@@ -71,11 +72,16 @@ struct ModelConfig {
   int longest_source = 256;  // the most pieces that training allowed; a longer line is translated in parts
   yaml::Node model;          // the `model` section, with its defaults filled in
   Decoding decoding;
-  std::string prefix;  // what the encoder reads before every source, such as T5's task
+  std::string prefix;         // what the encoder reads before every source, such as T5's task
+  std::string target_prefix;  // as in LanguageTask
   SplitSentences split_sentences = SplitSentences::never;
   std::vector<LanguageTask> tasks;  // all directions, if the model was made for several
   // May be null. It has a file of its own, which load_model() reads.
   std::shared_ptr<const Shortlist> shortlist;
+
+  // The direction that the fields above describe.
+  LanguageTask task() const { return {source_language, target_language, prefix, target_prefix}; }
+  void set_task(const LanguageTask& task);
 };
 
 enum class Pooling { cls, mean };

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "store/language_codes.h"
 #include "store/shortlist.h"
 
 namespace tolk {
@@ -112,7 +113,7 @@ StoredModel load_model(const fs::path& path, const Architectures& architectures,
   // Up to format 3, an import kept only one of T5's tasks.
   if (file.format() < 4 && vocabularies.source.find("<extra_id_0>"))
     config.tasks = published_t5_tasks(config.prefix);
-  vocabularies.source = vocabularies.source.with_prefix(config.prefix);
+  vocabularies = in_direction(vocabularies, config.task());
   return {
       folder, file.format(), config, vocabularies,
       read_network<Model>(folder, inference, plan, vocabularies.source.size(), vocabularies.target.size())};

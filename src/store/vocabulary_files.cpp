@@ -30,6 +30,7 @@ void for_each_setting(ImportedPieces& settings, const auto& visit) {
   visit("banned_ids", settings.banned_ids);
   visit("language_tags", settings.language_tags);
   visit("clean_up_spaces", settings.clean_up_spaces);
+  visit("language_codes", settings.language_codes);
   visit("pieces", settings.pieces);
 }
 
@@ -46,8 +47,11 @@ void for_each_setting(WordPieces& settings, const auto& visit) {
 }
 
 std::string piece_table(const char* type, auto settings) {
-  nlohmann::json table = {{"format", vocabulary_format}, {"type", type}};
+  nlohmann::json table = {{"type", type}};
   for_each_setting(settings, [&](const char* key, const auto& field) { table[key] = field; });
+  // Format 2 only adds the language codes, so a vocabulary without them stays in format 1.
+  if (table["language_codes"].empty()) table.erase("language_codes");
+  table["format"] = table.contains("language_codes") ? vocabulary_format : 1;
   return table.dump(1) + "\n";
 }
 
@@ -66,14 +70,15 @@ void write_vocabulary(const fs::path& stem, const Vocabulary& vocabulary) {
 
 Vocabulary parse_piece_table(const fs::path& stem, const nlohmann::json& table) {
   const std::string name = piece_table_file(stem).string();
+  int format = 0;
   const auto read_field = [&](const char* key, auto& field) {
+    if (format < 2 && key == std::string_view("language_codes")) return;
     if (!numbers_fit(table.at(key), INT_MIN, INT_MAX)) {
       throw Error("{} is damaged ({} has a fraction or a huge number). Copy or import the model again", name,
                   key);
     }
     table.at(key).get_to(field);
   };
-  int format = 0;
   read_field("format", format);
   if (format > vocabulary_format) {
     throw Error("{} has format {}, but this tolk reads up to format {}. Use a newer tolk", name, format,

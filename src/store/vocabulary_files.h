@@ -9,7 +9,7 @@
 // are NAME.spm, WordPieces are NAME.json, and imported pieces are both. A prefix is not stored here.
 namespace tolk {
 
-inline constexpr int vocabulary_format = 1;
+inline constexpr int vocabulary_format = 2;
 
 struct Vocabularies {
   Vocabulary source;

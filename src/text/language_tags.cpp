@@ -62,6 +62,8 @@ bool tags_agree(std::string_view one, std::string_view other) {
           script_fits_region(other, one));
 }
 
+std::string likely_script(std::string_view tag) { return with_likely_subtags(tag).getScript(); }
+
 std::string target_token(std::string_view tag) { return ">>" + canonical_tag(tag) + "<<"; }
 
 std::string language_of_target_token(std::string_view token) {

@@ -19,6 +19,9 @@ std::string_view tag_language(std::string_view normal);
 // "pt-pt" and "pt-br" do not. An empty one may mean any language.
 bool tags_agree(std::string_view one, std::string_view other);
 
+// The script that a tag names or implies: "Hant" for "zh-TW", and "Latn" for "de". Empty if it is unknown.
+std::string likely_script(std::string_view tag);
+
 // The token that asks a multilingual model for a target language: ">>pt-BR<<" for "pt_br", and back.
 std::string target_token(std::string_view tag);
 std::string language_of_target_token(std::string_view token);

@@ -52,8 +52,8 @@ Sampling sampling_of(const TranslationSettings& settings) {
 }
 
 StoredModel directed(StoredModel model, const TranslationSettings& settings) {
-  if (settings.to) {
-    set_target_language(model, *settings.to);
+  if (settings.from || settings.to) {
+    set_languages(model, {settings.from.value_or(""), settings.to.value_or("")});
   } else {
     set_prefix(model, settings.prefix ? to_nfc(*settings.prefix) : std::string(model.config.prefix));
   }
@@ -114,6 +114,12 @@ void check_settings(const TranslationSettings& settings) {
   if (settings.prefix && !is_valid_utf8(*settings.prefix)) throw UsageError("--prefix must be UTF-8 text");
   if (settings.prefix && settings.to)
     throw UsageError("--to chooses the prefix, so give only one of --to and --prefix.");
+  if (settings.prefix && settings.from)
+    throw UsageError("--from chooses the prefix, so give only one of --from and --prefix.");
+  if (settings.to == "" || settings.from == "") {
+    throw UsageError("--{} takes a language's code, such as de or pt-BR, and '' is none.",
+                     settings.to == "" ? "to" : "from");
+  }
   if (!settings.glossary.empty() && !settings.terms.empty())
     throw UsageError("give the glossary as a file or as terms, but not both.");
   for (const auto& [source, target] : settings.terms) {

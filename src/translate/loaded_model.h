@@ -12,7 +12,7 @@ namespace tolk {
 // Refuses settings that no model could follow. It is cheap, so call it before loading one.
 void check_settings(const TranslationSettings& settings);
 
-// A copy of `model` that shares its weights, with the prefix and languages that `to` or `prefix` asks for.
+// A copy of `model` that shares its weights, with the prefix and languages that the settings ask for.
 StoredModel with_direction(StoredModel model, const TranslationSettings& settings);
 
 // A document's texts are split into sentences by default, even by a model that was trained on paragraphs.

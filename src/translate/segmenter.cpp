@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "store/language_codes.h"
 #include "text/markup/choices.h"
 #include "text/markup/tags.h"
 #include "text/unicode.h"
@@ -81,6 +82,7 @@ Segmenter::Segmenter(const Vocabularies& vocabularies, const TranslatorOptions& 
       options_(options),
       scanner_(options.keep, vocabularies.source),
       unknown_(vocabularies) {
+  check_languages_chosen(vocabularies);
   const int prefix_length = static_cast<int>(vocabulary_.prefix_ids().size());
   if (prefix_length > 1 && prefix_length + longest_character > options_.longest_source) {
     throw Error("the prefix takes {} of the {} pieces that the model reads at a time. Give a shorter one",

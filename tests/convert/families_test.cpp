@@ -86,7 +86,9 @@ class RecordedModel : public testing::TestWithParam<std::string> {
   const Settings config = Settings::read(original / "config.json");
   const Settings facts = Settings::read(original / "expected.json");
   const TensorTable expected = open_safetensors_table(original / "expected.safetensors");
-  const ImportOptions options{.prefix = facts.text("prefix", "")};
+  const ImportOptions options{
+      .prefix = facts.text("prefix", ""),
+      .languages = {facts.section("languages").text("0", ""), facts.section("languages").text("1", "")}};
   const TemporaryFolder folder;
   Context ctx;
 };
@@ -94,7 +96,7 @@ class RecordedModel : public testing::TestWithParam<std::string> {
 class RecordedTranslator : public RecordedModel {
  protected:
   ImportedTranslator read() const {
-    const Family& family = GetParam().starts_with("t5") ? t5_family : marian_family;
+    const Family& family = **std::ranges::find(families, config.text("model_type", ""), &Family::model_type);
     return std::get<TranslatorConverter>(family.converter).read(open_model_source(original), config, options);
   }
 
@@ -121,7 +123,7 @@ class RecordedTranslator : public RecordedModel {
 };
 
 INSTANTIATE_TEST_SUITE_P(, RecordedTranslator,
-                         testing::Values("marian", "marian-separate", "t5", "t5-gated"));
+                         testing::Values("marian", "marian-separate", "m2m-100", "nllb", "t5", "t5-gated"));
 
 TEST_P(RecordedTranslator, HasTheSameIds) {
   const auto& [source, target] = stored.vocabularies;
@@ -259,7 +261,7 @@ class EditedModel {
 TEST(Import, RefusesWhatItCannotHonourByNameAndLeavesNothing) {
   const std::vector<std::array<std::string, 5>> edits = {
       {"bert", "config.json", "model_type", R"("roberta")",
-       "model_type is \"roberta\", but tolk imports only bert, marian and t5"},
+       "model_type is \"roberta\", but tolk imports only bert, marian, m2m_100 and t5"},
       {"bert", "config.json", "position_embedding_type", R"("relative_key")", "position_embedding_type"},
       {"bert", "config.json", "hidden_act", R"("mish")", "hidden_act"},
       {"bert", "config.json", "hidden_size", R"("6")", "hidden_size"},
@@ -281,6 +283,11 @@ TEST(Import, RefusesWhatItCannotHonourByNameAndLeavesNothing) {
       {"marian", "generation_config.json", "bad_words_ids", "[[3, 4]]", "bad_words_ids"},
       {"marian", "generation_config.json", "decoder_start_token_id", "999", "decoder_start_token_id"},
       {"marian", "vocab.json", "extra", "3", "also the id"},
+      {"m2m-100", "config.json", "pad_token_id", "0", "pad_token_id"},
+      {"m2m-100", "generation_config.json", "forced_bos_token_id", "5", "no language's code"},
+      {"m2m-100", "tokenizer_config.json", "language_codes", R"("wmt21")", "language_codes"},
+      {"nllb", "tokenizer_config.json", "legacy_behaviour", "true", "legacy_behaviour"},
+      {"nllb", "added_tokens.json", "fra_Latn", "7", "gives the id 7 to both"},
       {"t5", "config.json", "quantization_config", R"({"bits": 4})", "quantization_config"},
       {"t5", "generation_config.json", "eos_token_id", "[1, 5]", "eos_token_id"},
       {"t5", "generation_config.json", "do_sample", "true", "--without do_sample"},
@@ -379,6 +386,20 @@ TEST(Import, NamesTheLanguageTags) {
   const ModelConfig config = load_model(model.import({.prefix = ">>nld<<"}), architectures()).config;
   EXPECT_EQ(config.target_language, "nl");
   EXPECT_LT(std::max(config.longest_source, config.decoding.max_length), 40);
+}
+
+TEST(Import, TakesLanguagesInPlaceOfAPrefixWhereThereAreCodes) {
+  const EditedModel model("m2m-100");
+  EXPECT_ERROR(model.import({.prefix = "__de__"}), "--languages");
+  EXPECT_ERROR(model.import({.languages = {"en", "eo"}}), "--languages names 'eo'", " el en es ");
+  EXPECT_ERROR(EditedModel("t5").import({.languages = {"en", "de"}}), "--languages is for");
+  EXPECT_TRUE(mentions(log_of_import(model), {"100 languages", "--from and --to"}));
+
+  const int french = load_vocabularies(model.out()).target.find("__fr__").value();
+  model.set("generation_config.json", "forced_bos_token_id", std::to_string(french));
+  const StoredModel stored = load_model(model.import(), architectures());
+  EXPECT_EQ(stored.config.target_language, "fr");
+  EXPECT_EQ(stored.vocabularies.target.bos_id(), french);
 }
 
 TEST(Import, KeepsLabelsAndSentenceModulesThroughExport) {

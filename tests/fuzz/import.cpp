@@ -12,8 +12,8 @@ namespace tolk {
 
 // The input stands for one file of a sample model. Its first line says which, such as "t5/config.json".
 FUZZ_TARGET(import, bytes) {
-  constexpr std::array<std::string_view, 6> samples = {"bert",   "classifier", "marian-separate",
-                                                       "marian", "t5",         "t5-gated"};
+  constexpr std::array<std::string_view, 8> samples = {
+      "bert", "classifier", "marian-separate", "marian", "m2m-100", "nllb", "t5", "t5-gated"};
   const std::string_view line = bytes.substr(0, bytes.find('\n'));
   const std::string_view sample = line.substr(0, line.find('/'));
   if (std::ranges::count(samples, sample) == 0 || line.ends_with(".spm") || line.ends_with(".model")) return;

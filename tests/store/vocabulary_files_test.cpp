@@ -49,8 +49,8 @@ TEST(VocabularyFiles, RefusesDamagedAndNewerFiles) {
   EXPECT_ERROR(load_vocabulary(folder.path()), "vocabulary.json", "not valid JSON");
   folder.write("vocabulary.json", R"({"format": 1, "type": "wordpiece"})");
   EXPECT_ERROR(load_vocabulary(folder.path()), "vocabulary.json", "lowercase");
-  folder.write("vocabulary.json", R"({"format": 2})");
-  EXPECT_ERROR(load_vocabulary(folder.path()), "format 2", "newer tolk");
+  folder.write("vocabulary.json", R"({"format": 3})");
+  EXPECT_ERROR(load_vocabulary(folder.path()), "format 3", "newer tolk");
   for (const std::string number : {"1e28", "1.5", "4294967297"}) {
     folder.write("vocabulary.json", R"({"format": )" + number + "}");
     EXPECT_ERROR(load_vocabulary(folder.path()), "vocabulary.json", "format has a fraction or a huge number");

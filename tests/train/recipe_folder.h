@@ -44,7 +44,7 @@ class RecipeFolder : public testing::Test {
 
   static Lines translated(const std::filesystem::path& path, const Lines& lines, const std::string& to = "") {
     StoredModel model = load_model(path, architectures(), InferenceOptions());
-    if (!to.empty()) set_target_language(model, to);
+    if (!to.empty()) set_languages(model, {.target = to});
     Lines texts;
     for (const Translation& translation :
          Translator(*model.model, model.vocabularies, translator_options(model.config, 1)).translate(lines))

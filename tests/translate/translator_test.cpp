@@ -248,20 +248,21 @@ TEST(TargetLanguage, PicksMariansTag) {
   for (const auto& [language, tag, code] :
        {std::tuple("ru_RU", ">>rus<<", "ru-RU"), std::tuple("fra", ">>fr<<", "fr"),
         std::tuple("zh-TW", ">>cmn_Hant<<", "zh-TW"), std::tuple("zh-CN", ">>cmn_Hans<<", "zh-CN")}) {
-    set_target_language(model, language);
+    set_languages(model, {.target = language});
     EXPECT_EQ(model.vocabularies.source.prefix_ids(), Ids{vocabulary.find(tag).value()});
     EXPECT_EQ(model.config.target_language, code);
   }
   model.config.prefix.clear();
   set_prefix(model, ">>cmn_Hans<<");
   EXPECT_EQ(model.config.target_language, "zh-Hans");
-  EXPECT_ERROR(set_target_language(model, "es"), "does not translate into es", "fr it ru zh-Hans zh-Hant");
-  EXPECT_ERROR(set_target_language(model, "French"), "such as fr");
+  EXPECT_ERROR(set_languages(model, {.target = "es"}), "does not translate into es",
+               "fr it ru zh-Hans zh-Hant");
+  EXPECT_ERROR(set_languages(model, {.target = "French"}), "such as fr");
 }
 
 TEST(TargetLanguage, PicksT5sPrefixAndDoubtsOneThatTheModelDoesNotName) {
   StoredModel model = {.config = {.tasks = published_t5_tasks("")}, .vocabularies = {pieces(), pieces()}};
-  set_target_language(model, "ron");
+  set_languages(model, {.target = "ron"});
   EXPECT_EQ(model.config.prefix, "translate English to Romanian: ");
   set_prefix(model, "translate English to French:");
   EXPECT_EQ(model.config.target_language, "fr");

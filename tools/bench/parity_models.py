@@ -20,10 +20,13 @@ from random_models import (
     bert_config,
     learn_pieces,
     make_like_opus_mt,
+    random_m2m,
     random_marian,
     random_t5,
     randomise,
+    write_m2m_tokenizer,
     write_marian_tokenizer,
+    write_nllb_tokenizer,
 )
 from safetensors.torch import load_file, save_file
 from transformers import AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer
@@ -355,6 +358,56 @@ def check_export(bench: Bench) -> None:
     bench.expect_close(f"{model.stem} exported, in CTranslate2", states, theirs, 1e-3)
 
 
+def generate_coded(folder: Path, lines: Sequence[str], codes: tuple[str, str], longest: int) -> list[str]:
+    tokenizer = AutoTokenizer.from_pretrained(folder, src_lang=codes[0], tgt_lang=codes[1])
+    model = AutoModelForSeq2SeqLM.from_pretrained(folder)
+    code = tokenizer(text_target="").input_ids[0]
+    model.generation_config.update(forced_bos_token_id=code, forced_eos_token_id=None, max_length=longest + 2)
+    texts = {}
+    ordered = sorted(lines, key=len)
+    for start in range(0, len(ordered), 2 * FEW):
+        batch = ordered[start : start + 2 * FEW]
+        found = model.generate(**tokenizer(batch, padding=True, return_tensors="pt"))
+        for line, ids in zip(batch, found[:, 2:].tolist(), strict=True):
+            texts[line] = tokenizer.decode(ids, skip_special_tokens=True).strip()
+    return [texts[line] for line in lines]
+
+
+def check_coded(bench: Bench, name: str, shape: tuple[int, int, int, int, int], exported: bool) -> None:
+    text = bench.english + bench.german + bench.chinese
+    longest, pieces = 12, 8000
+    is_nllb = name.startswith("nllb")
+    codes = ("eng_Latn", "deu_Latn") if is_nllb else ("en", "de")
+    folder, ours = bench.scratch / name, bench.scratch / f"{name}.tolk"
+    tokenizer = (write_nllb_tokenizer if is_nllb else write_m2m_tokenizer)(folder, text, pieces)
+    torch.manual_seed(1)
+    model = random_m2m(*shape)
+    # Only the rows that have a piece can be told apart in a translation.
+    model.model.shared.weight.data[len(tokenizer) :] = 0
+    model.save_pretrained(folder)
+    del model
+    bench.tolk("import", folder, "--out", ours, "--languages", "en,de")
+    ids = [list(map(int, line.split())) for line in bench.tolk("tokenize", ours, "--ids", lines=text)]
+    bench.expect_equal(f"ids, {name}", ids, tokenizer(text).input_ids, 0.99)
+    lines = bench.english[: bench.count]
+    greedy = bench.translate(ours, lines, longest)
+    what = f"greedy, {name} ({len(set(greedy))} different outputs)"
+    bench.expect_equal(what, greedy, generate_coded(folder, lines, codes, longest), 0.99)
+    if exported:
+        again = generate_coded(bench.export(ours), lines[:FEW], codes, longest)
+        bench.expect_equal(f"{name} exported, in transformers", greedy[:FEW], again)
+
+
+def check_language_codes(bench: Bench) -> None:
+    check_coded(bench, "m2m-100", (8108, 128, 2, 256, 4), exported=True)
+    check_coded(bench, "nllb", (8206, 128, 2, 256, 4), exported=True)
+
+
+def check_nllb_size(bench: Bench) -> None:
+    """The published shape of nllb-200-distilled-600M."""
+    check_coded(bench, "nllb-600M", (256206, 1024, 12, 4096, 16), exported=False)
+
+
 CHECKS: dict[str, Callable[[Bench], None]] = {
     "ids": check_ids,
     "states": check_states,
@@ -362,6 +415,8 @@ CHECKS: dict[str, Callable[[Bench], None]] = {
     "heads": check_heads,
     "gradients": check_gradients,
     "export": check_export,
+    "codes": check_language_codes,
+    "nllb-600M": check_nllb_size,
 }
 
 

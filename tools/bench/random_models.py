@@ -11,10 +11,12 @@ from typing import Any
 import sentencepiece
 import torch
 import transformers
+import transformers.initialization
+from transformers.models.nllb.tokenization_nllb import FAIRSEQ_LANGUAGE_CODES
 
 
 def learn_pieces(lines: Sequence[str], size: int, **options: Any) -> bytes:
-    """A unigram SentencePiece file. Its only normalisation is one rule, since NFKC's table takes 240 KB."""
+    """A SentencePiece file. Its only normalisation is one rule, since NFKC's table takes 240 KB."""
     model = io.BytesIO()
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):  # The file records the path.
         Path("rules.tsv").write_text("FB01\t66 69\n")  # the ligature fi
@@ -102,6 +104,49 @@ def make_like_opus_mt(model: Any) -> Any:
         model.final_logits_bias.normal_(0, 0.1)
         model.model.shared.weight[-1] = 0
     return model
+
+
+def write_m2m_tokenizer(folder: Path, lines: Sequence[str], size: int) -> Any:
+    """As published: the ids are fairseq's, and the language codes are in none of the files."""
+    folder.mkdir(parents=True)
+    model = learn_pieces(lines, size, model_type="bpe")
+    (folder / "sentencepiece.bpe.model").write_bytes(model)
+    cutter = sentencepiece.SentencePieceProcessor(model_proto=model)
+    pieces = sorted(cutter.id_to_piece(index) for index in range(3, cutter.get_piece_size()))
+    ids = {piece: index for index, piece in enumerate(["<s>", "<pad>", "</s>", "<unk>", *pieces])}
+    (folder / "vocab.json").write_text(json.dumps(ids, ensure_ascii=False))
+    return transformers.M2M100Tokenizer.from_pretrained(folder)
+
+
+def write_nllb_tokenizer(folder: Path, lines: Sequence[str], size: int, codes: Sequence[str] = ()) -> Any:
+    """With both a SentencePiece file and tokenizer.json, as published. By default it has all 202 codes."""
+    folder.mkdir(parents=True)
+    (folder / "sentencepiece.bpe.model").write_bytes(learn_pieces(lines, size, model_type="bpe"))
+    specials = list(codes or FAIRSEQ_LANGUAGE_CODES)
+    tokenizer = transformers.NllbTokenizer.from_pretrained(folder, additional_special_tokens=specials)
+    tokenizer.save_pretrained(folder)
+    (folder / "tokenizer.json").write_text(tokenizer.backend_tokenizer.to_str())
+    return tokenizer
+
+
+def random_m2m(size: int, dim: int, layers: int, ffn: int, heads: int) -> Any:
+    """The shape of both M2M-100 and NLLB-200. It never writes <pad>, which would have no position."""
+    config = transformers.M2M100Config(
+        vocab_size=size,
+        d_model=dim,
+        encoder_layers=layers,
+        decoder_layers=layers,
+        encoder_ffn_dim=ffn,
+        decoder_ffn_dim=ffn,
+        encoder_attention_heads=heads,
+        decoder_attention_heads=heads,
+        dropout=0,
+    )
+    with transformers.initialization.no_init_weights():
+        model = transformers.M2M100ForConditionalGeneration(config)
+    model.tie_weights()
+    model.generation_config.suppress_tokens = [config.pad_token_id]
+    return randomise(model)
 
 
 def random_t5(size: int, dim: int, layers: tuple[int, int], gated: bool) -> Any:

@@ -18,10 +18,13 @@ from random_models import (
     bert_config,
     learn_pieces,
     make_like_opus_mt,
+    random_m2m,
     random_marian,
     random_t5,
     randomise,
+    write_m2m_tokenizer,
     write_marian_tokenizer,
+    write_nllb_tokenizer,
 )
 from safetensors.torch import save_file
 
@@ -64,6 +67,28 @@ def record_translator(folder: Path, model: Any, prefix: str) -> None:
         )
     total.backward()
     facts = {"prefix": prefix, "longest": LONGEST, "cases": cases}
+    write_expected(folder, model, facts, {"logits": torch.stack(logits), "loss": total})
+
+
+def record_coded(folder: Path, model: Any, source_code: str, target_code: str) -> None:
+    """The target's code is forced, so it is among neither the labels nor the loss's terms."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder, src_lang=source_code, tgt_lang=target_code)
+    model.model.shared.padding_idx = None
+    cases, logits, total = [], [], torch.zeros(1)
+    for source, target in zip(SOURCES, TARGETS, strict=True):
+        ids = torch.tensor([tokenizer(source).input_ids])
+        code, *labels = tokenizer(text_target=target).input_ids
+        steps = model(ids, labels=torch.tensor([[code, *labels]])).logits[0, 1:]
+        total = total + torch.nn.functional.cross_entropy(steps, torch.tensor(labels), reduction="sum")
+        logits.append(steps[-1])
+        greedy = model.generate(ids, max_new_tokens=LONGEST + 1, forced_bos_token_id=code)[0, 2:].tolist()
+        text = tokenizer.decode(greedy, skip_special_tokens=True).strip()
+        cases.append(
+            {"source": source, "target": target, "ids": ids[0].tolist(), "labels": labels}
+            | {"greedy": greedy, "text": text}
+        )
+    total.backward()
+    facts = {"languages": ["en", "de"], "longest": LONGEST, "cases": cases}
     write_expected(folder, model, facts, {"logits": torch.stack(logits), "loss": total})
 
 
@@ -180,9 +205,31 @@ def t5_gated(folder: Path) -> None:
     record_translator(folder, model.float(), "")
 
 
+def m2m_100(folder: Path) -> None:
+    """With 100 codes and 8 spare rows after the pieces."""
+    pieces = write_m2m_tokenizer(folder, ENGLISH + GERMAN, 60).vocab_size
+    model = random_m2m(pieces + 108, DIM, 2, DIM + 1, 2)
+    model.model.shared.weight.data[pieces:] *= 0.3  # or it would write little but codes
+    model.generation_config.suppress_tokens += list(range(pieces + 100, pieces + 108))
+    model.save_pretrained(folder)
+    record_coded(folder, model, "en", "de")
+
+
+def nllb(folder: Path) -> None:
+    """With tokenizer.json alone, and codes whose languages are hard to name."""
+    codes = ["ace_Arab", "ace_Latn", "aka_Latn", "arb_Arab", "deu_Latn", "eng_Latn"]
+    codes += ["srp_Cyrl", "twi_Latn", "zho_Hans", "zho_Hant"]
+    size = len(write_nllb_tokenizer(folder, ENGLISH + GERMAN, 60, codes))
+    (folder / "sentencepiece.bpe.model").unlink()
+    model = random_m2m(size + 2, DIM, 1, DIM + 1, 2)
+    model.generation_config.suppress_tokens += [size, size + 1]
+    model.save_pretrained(folder)
+    record_coded(folder, model, "eng_Latn", "deu_Latn")
+
+
 def main() -> None:
     transformers.logging.disable_progress_bar()
-    for record in (bert, classifier, marian, marian_separate, t5, t5_gated):
+    for record in (bert, classifier, marian, marian_separate, m2m_100, nllb, t5, t5_gated):
         torch.manual_seed(1)
         folder = Path(sys.argv[1]) / record.__name__.replace("_", "-")
         shutil.rmtree(folder, ignore_errors=True)

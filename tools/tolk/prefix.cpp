@@ -12,6 +12,12 @@ Option prefix_option() {
               "(default: the one stored with the model)."};
 }
 
+Option from_option() {
+  return {.name = "from",
+          .value = "LANGUAGE",
+          .help = "The source language's code, for a model that has several, such as M2M-100 or NLLB-200."};
+}
+
 Option to_option() {
   return {.name = "to",
           .value = "LANGUAGE",
@@ -21,7 +27,8 @@ Option to_option() {
 }
 
 TranslationSettings read_direction(const Arguments& arguments) {
-  TranslationSettings settings = {.to = arguments.text("to"), .prefix = arguments.text("prefix")};
+  TranslationSettings settings = {
+      .to = arguments.text("to"), .prefix = arguments.text("prefix"), .from = arguments.text("from")};
   check_settings(settings);
   return settings;
 }

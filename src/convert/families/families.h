@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <variant>
@@ -33,6 +34,16 @@ struct Exported {
   FileContents files;
   std::vector<NamedMatrix> tensors;
   std::vector<std::vector<float>> buffers;
+
+  // Replaces a table by a copy with these of its rows. A negative index gives zeros.
+  void renumber(NamedMatrix& tensor, const std::vector<int>& rows) {
+    const Matrix old = tensor.values;
+    tensor.values = Matrix::dense(buffers.emplace_back(rows.size() * old.cols).data(),
+                                  static_cast<int>(rows.size()), old.cols);
+    for (int row = 0; row < std::ssize(rows); ++row) {
+      if (rows[row] >= 0) std::ranges::copy(old.row(rows[row]), tensor.values[row]);
+    }
+  }
 };
 
 template <class ImportedModel, class Stored>
@@ -53,8 +64,11 @@ struct Family {
   std::variant<EncoderConverter, TranslatorConverter> converter;
 };
 
+// Takes a Marian model's target language from the tag in its prefix, or says which tags there are.
+void check_language_tag(const Vocabulary& vocabulary, ModelConfig& config);
+
 // Import picks a family by its model_type, and export takes the first that fits.
-extern const Family bert_family, marian_family, t5_family;
-inline constexpr std::array families = {&bert_family, &marian_family, &t5_family};
+extern const Family bert_family, marian_family, m2m_100_family, t5_family;
+inline constexpr std::array families = {&bert_family, &marian_family, &m2m_100_family, &t5_family};
 
 }  // namespace tolk

@@ -6,9 +6,9 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "convert/families/bart_layout.h"
 #include "convert/families/families.h"
 #include "convert/families/generation.h"
-#include "convert/families/tied_weights.h"
 #include "convert/tokenizers/joint_vocabulary.h"
 #include "text/language_tags.h"
 #include "text/unicode.h"
@@ -17,16 +17,7 @@ namespace tolk {
 namespace {
 
 const KeyTable marian_keys = {
-    .rows = {{"dropout", "dropout", KeyTable::Kind::rate, "0.1"},
-             {"*.dim", "d_model", KeyTable::Kind::size, "1024"},
-             {"encoder.layers", "encoder_layers", KeyTable::Kind::layers, "12"},
-             {"decoder.layers", "decoder_layers", KeyTable::Kind::layers, "12"},
-             {"encoder.ffn", "encoder_ffn_dim", KeyTable::Kind::size, "4096"},
-             {"decoder.ffn", "decoder_ffn_dim", KeyTable::Kind::size, "4096"},
-             {"encoder.heads", "encoder_attention_heads", KeyTable::Kind::size, "16"},
-             {"decoder.heads", "decoder_attention_heads", KeyTable::Kind::size, "16"},
-             {"*.activation", "activation_function", KeyTable::Kind::activation, "gelu"},
-             {"*.scale_embedding", "scale_embedding", KeyTable::Kind::flag, "false"}},
+    .rows = bart_key_rows("gelu", "false"),
     .our_constants = {{"*.type", "transformer"},
                       {"*.mixer", "attention"},
                       {"*.kv_heads", "auto"},
@@ -47,37 +38,15 @@ const KeyTable marian_keys = {
     .derived = {"*.attention_dropout", "*.head_dim", "decoder.zero_start", "tie_embeddings", "output_bias"},
 };
 
-const EmbeddingNames marian_embeddings = {"model.shared.weight", "model.encoder.embed_tokens.weight",
-                                          "model.decoder.embed_tokens.weight"};
 constexpr const char* marian_bias = "final_logits_bias";
-
-void add_marian_stack(WeightTable& table, const yaml::Node& keys, const std::string& side) {
-  const int dim = keys.integer_at(side + ".dim");
-  const int ffn = keys.integer_at(side + ".ffn");
-  for (int layer = 0; layer < keys.integer_at(side + ".layers"); ++layer) {
-    const std::string ours = fmt::format("{}.layer.{}.", side, layer);
-    const std::string theirs = fmt::format("model.{}.layers.{}.", side, layer);
-    const auto attention = [&](const std::string& our_part, const std::string& their_part) {
-      table.add_linear(our_part + ".query", {their_part + ".q_proj"}, dim, dim);
-      table.add_linear(our_part + ".key_value", {their_part + ".k_proj", their_part + ".v_proj"}, dim, dim);
-      table.add_linear(our_part + ".out", {their_part + ".out_proj"}, dim, dim);
-      table.add_norm(our_part + ".norm", their_part + "_layer_norm", dim);
-    };
-    attention(ours + "self", theirs + "self_attn");
-    if (side == "decoder") attention(ours + "cross", theirs + "encoder_attn");
-    table.add_linear(ours + "ffn.up", {theirs + "fc1"}, dim, ffn);
-    table.add_linear(ours + "ffn.down", {theirs + "fc2"}, ffn, dim);
-    table.add_norm(ours + "ffn.norm", theirs + "final_layer_norm", dim);
-  }
-}
 
 WeightTable marian_weights(const yaml::Node& keys, const Vocabularies& vocabularies) {
   WeightTable table;
-  marian_embeddings.add_to(table, keys.text_at("tie_embeddings"), vocabularies.source.size(),
-                           vocabularies.target.size(), keys.integer_at("encoder.dim"));
+  bart_embeddings.add_to(table, keys.text_at("tie_embeddings"), vocabularies.source.size(),
+                         vocabularies.target.size(), keys.integer_at("encoder.dim"));
   if (keys.flag_at("output_bias")) table.add("output_bias", marian_bias, {1, vocabularies.target.size()});
-  add_marian_stack(table, keys, "encoder");
-  add_marian_stack(table, keys, "decoder");
+  add_bart_stack(table, keys, "encoder");
+  add_bart_stack(table, keys, "decoder");
   return table;
 }
 
@@ -107,7 +76,7 @@ void drop_stored_sinusoids(TensorTable& tensors, const std::string& name, int di
 // Some OPUS-MT models were saved with an output layer that was never used, since config.json ties it to the
 // embeddings (transformers' issue 26271).
 void drop_stale_output(TensorTable& tensors) {
-  const auto& [shared, encoder, decoder, output] = marian_embeddings;
+  const auto& [shared, encoder, decoder, output] = bart_embeddings;
   const std::string& tied = tensors.contains(decoder) ? decoder : shared;
   if (!tensors.contains(tied) || merge_tied(tensors, {tied, output})) return;
   log::warn(
@@ -120,40 +89,15 @@ void drop_stale_output(TensorTable& tensors) {
 // Whether the BOS embedding is zero. Fine-tuning must keep it so, even if the output shares its row.
 bool starts_from_zero(const TensorTable& tensors, int bos_id, int dim) {
   const std::string& name =
-      tensors.contains(marian_embeddings.shared) ? marian_embeddings.shared : marian_embeddings.decoder;
+      tensors.contains(bart_embeddings.shared) ? bart_embeddings.shared : bart_embeddings.decoder;
   const std::vector<float> table = tensors.at(name).values();
   return all_zero(std::span(table).subspan(static_cast<std::size_t>(bos_id) * dim, dim));
-}
-
-void check_language_tag(const Vocabulary& vocabulary, ModelConfig& config) {
-  const std::string_view tag = vocabulary.language_tag(trim(config.prefix));
-  const std::vector<std::string> tags = vocabulary.language_tags();
-  if (!tag.empty()) {
-    vocabulary.with_prefix(tag);  // refuses a tag that the model lacks
-    config.target_language = language_of_target_token(tag);
-  } else if (!tags.empty() && !config.prefix.empty()) {
-    throw Error("--prefix must name the target language with one of the model's tags: {}",
-                fmt::join(tags, " "));
-  } else if (!tags.empty()) {
-    log::warn(
-        "the model translates into several languages. Choose one with --prefix here, or with --to when you "
-        "translate: {}",
-        fmt::join(tags, " "));
-  }
 }
 
 // Renumbers the rows of the embeddings and of the output bias to the ids of `joint`.
 void renumber_marian_tables(Exported& result, const JointVocabulary& joint, bool zero_start) {
   // The bias of a piece that the decoder never had: far below any real logit, and safe in 16 bits.
   constexpr float never = -100;
-  const auto renumber = [&](NamedMatrix& tensor, const std::vector<int>& rows) {
-    const Matrix old = tensor.values;
-    tensor.values = Matrix::dense(result.buffers.emplace_back(rows.size() * old.cols).data(),
-                                  static_cast<int>(rows.size()), old.cols);
-    for (int row = 0; row < std::ssize(rows); ++row) {
-      if (rows[row] != JointVocabulary::absent) std::ranges::copy(old.row(rows[row]), tensor.values[row]);
-    }
-  };
 
   // Marian's decoder uses <pad> as BOS, so that row must hold tolk's BOS embedding.
   std::vector<int> decoder_rows = joint.target_ids;
@@ -162,10 +106,10 @@ void renumber_marian_tables(Exported& result, const JointVocabulary& joint, bool
   Matrix our_bias;
   for (NamedMatrix& tensor : result.tensors) {
     if (tensor.name == marian_bias) our_bias = tensor.values;
-    if (tensor.name == marian_embeddings.encoder) renumber(tensor, joint.source_ids);
-    if (tensor.name == marian_embeddings.output) renumber(tensor, joint.target_ids);
-    if (tensor.name == marian_embeddings.shared || tensor.name == marian_embeddings.decoder)
-      renumber(tensor, decoder_rows);
+    if (tensor.name == bart_embeddings.encoder) result.renumber(tensor, joint.source_ids);
+    if (tensor.name == bart_embeddings.output) result.renumber(tensor, joint.target_ids);
+    if (tensor.name == bart_embeddings.shared || tensor.name == bart_embeddings.decoder)
+      result.renumber(tensor, decoder_rows);
   }
   for (std::size_t id = 0; id < bias.size(); ++id) {
     if (joint.target_ids[id] == JointVocabulary::absent) {
@@ -181,10 +125,8 @@ void renumber_marian_tables(Exported& result, const JointVocabulary& joint, bool
 
 ImportedTranslator read_marian(const ModelSource& source, const Settings& config,
                                const ImportOptions& options) {
-  yaml::Node keys = marian_keys.read(config);
+  yaml::Node keys = read_bart_keys(marian_keys, config);
   const int dim = keys.integer_at("encoder.dim");
-  require_even_heads(config, "encoder_attention_heads", keys.integer_at("encoder.heads"), dim);
-  require_even_heads(config, "decoder_attention_heads", keys.integer_at("decoder.heads"), dim);
   const bool share = config.flag("share_encoder_decoder_embeddings", true);
   const int source_size = read_vocabulary_size(config, "vocab_size", 58101);
   const int target_size =
@@ -210,7 +152,7 @@ ImportedTranslator read_marian(const ModelSource& source, const Settings& config
   keys.set("output_bias", tensors.contains(marian_bias));
   const bool tied = config.flag("tie_word_embeddings", true);
   if (tied) drop_stale_output(tensors);
-  keys.set("tie_embeddings", marian_embeddings.detect_tying(tensors, share && vocabularies.shared(), tied));
+  keys.set("tie_embeddings", bart_embeddings.detect_tying(tensors, share && vocabularies.shared(), tied));
   const WeightTable table = marian_weights(keys, vocabularies);
   table.check(tensors);  // starts_from_zero() relies on the embeddings' shape
   keys.set("decoder.zero_start", starts_from_zero(tensors, vocabularies.target.bos_id(), dim));
@@ -222,6 +164,7 @@ std::vector<std::string> marian_mismatches(const StoredModel& model) {
   const yaml::Node& keys = model.config.model;
   std::vector<std::string> causes = marian_keys.mismatches(keys);
   add_head_mismatches(keys, {"encoder", "decoder"}, causes);
+  if (!model.vocabularies.target.language_codes().empty()) causes.emplace_back("it has language codes");
   if (model.vocabularies.source.wordpieces() != nullptr ||
       model.vocabularies.target.wordpieces() != nullptr) {
     causes.emplace_back("it has WordPieces, not a SentencePiece vocabulary");
@@ -252,9 +195,9 @@ Exported write_marian(const StoredModel& model) {
   if (tying == "inputs") {
     // transformers 5 ties either all tables or none.
     const Matrix table =
-        std::ranges::find(result.tensors, marian_embeddings.shared, &NamedMatrix::name)->values;
-    result.tensors.push_back({marian_embeddings.encoder, table});
-    result.tensors.push_back({marian_embeddings.decoder, table});
+        std::ranges::find(result.tensors, bart_embeddings.shared, &NamedMatrix::name)->values;
+    result.tensors.push_back({bart_embeddings.encoder, table});
+    result.tensors.push_back({bart_embeddings.decoder, table});
   }
   result.files["generation_config.json"] =
       generation_file(model.config.decoding, joint.target, size - 1, result.config);
@@ -273,6 +216,23 @@ Exported write_marian(const StoredModel& model) {
 }
 
 }  // namespace
+
+void check_language_tag(const Vocabulary& vocabulary, ModelConfig& config) {
+  const std::string_view tag = vocabulary.language_tag(trim(config.prefix));
+  const std::vector<std::string> tags = vocabulary.language_tags();
+  if (!tag.empty()) {
+    vocabulary.with_prefix(tag);  // refuses a tag that the model lacks
+    config.target_language = language_of_target_token(tag);
+  } else if (!tags.empty() && !config.prefix.empty()) {
+    throw Error("--prefix must name the target language with one of the model's tags: {}",
+                fmt::join(tags, " "));
+  } else if (!tags.empty()) {
+    log::warn(
+        "the model translates into several languages. Choose one with --prefix here, or with --to when you "
+        "translate: {}",
+        fmt::join(tags, " "));
+  }
+}
 
 const Family marian_family = {"marian", "Marian",
                               TranslatorConverter{read_marian, marian_mismatches, write_marian}};

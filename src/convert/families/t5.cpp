@@ -134,9 +134,10 @@ nlohmann::json write_t5_tasks(const ModelConfig& config) {
   std::vector<LanguageTask> all = config.tasks;
   if (!config.prefix.empty()) all.push_back({config.source_language, config.target_language, config.prefix});
   nlohmann::json tasks;
-  for (const auto& [source, target, prefix] : all)
-    tasks[source.empty() ? "translation" : fmt::format("translation_{}_to_{}", source, target)]["prefix"] =
-        prefix;
+  for (const LanguageTask& task : all) {
+    const std::string name = fmt::format("translation_{}_to_{}", task.source_language, task.target_language);
+    tasks[task.source_language.empty() ? "translation" : name]["prefix"] = task.prefix;
+  }
   return tasks;
 }
 
@@ -179,7 +180,8 @@ std::vector<std::string> t5_mismatches(const StoredModel& model) {
     causes.push_back(fmt::format("tie_embeddings is {}, not all or inputs", tying));
   }
   const ImportedPieces* pieces = model.vocabularies.target.imported();
-  if (pieces == nullptr || pieces->language_tags || model.vocabularies.source != model.vocabularies.target) {
+  if (pieces == nullptr || pieces->language_tags || !pieces->language_codes.empty() ||
+      model.vocabularies.source != model.vocabularies.target) {
     causes.emplace_back("its vocabulary is not that of an imported T5 model");
   }
   return causes;
@@ -187,7 +189,7 @@ std::vector<std::string> t5_mismatches(const StoredModel& model) {
 
 Exported write_t5(const StoredModel& model) {
   const yaml::Node keys = t5_keys_of(model);
-  const ImportedPieces& pieces = *model.vocabularies.target.imported();
+  ImportedPieces pieces = *model.vocabularies.target.imported();
   const int size = model.vocabularies.target.size();
   const int positions = needed_positions(model.config);
 

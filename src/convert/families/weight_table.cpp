@@ -28,9 +28,9 @@ void WeightTable::add_norm(const std::string& ours, const std::string& theirs, i
   if (bias) add(ours + ".bias", theirs + ".bias", {dim});
 }
 
-void WeightTable::check(const TensorTable& tensors) const {
-  const auto mismatch = [](const std::string& file, const std::string& cause) {
-    return Error("{} does not fit config.json: {}. Use the files that were saved together.", file, cause);
+void WeightTable::check(const TensorTable& tensors, std::string_view settings) const {
+  const auto mismatch = [&](const std::string& file, const std::string& cause) {
+    return Error("{} does not fit {}: {}. Use the files that were saved together.", file, settings, cause);
   };
   std::set<std::string_view> wanted;
   for (const Row& row : rows_) {

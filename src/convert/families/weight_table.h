@@ -21,7 +21,8 @@ class WeightTable {
   void add_norm(const std::string& ours, const std::string& theirs, int dim, bool bias = true);
 
   // Refuses missing, surplus and wrong-shaped tensors. It reads none, so it can come before any allocation.
-  void check(const TensorTable& tensors) const;
+  // `settings` names the file that the table was made from.
+  void check(const TensorTable& tensors, std::string_view settings = "config.json") const;
   // The tensors must have passed check().
   void fill(Parameters& parameters, const TensorTable& tensors) const;
   // transformers' tensors, as views of tolk's weights.

@@ -28,7 +28,8 @@ ModelSource open_model_source(const std::string& name, const std::optional<std::
               return fs::exists(path) ? std::optional(path) : std::nullopt;
             }};
   }
-  if (fs::exists(name)) throw Error("{} is a file. Name the folder that holds config.json.", name);
+  if (fs::exists(name))
+    throw Error("{} is a file. Name the folder that holds config.json, or Marian's .npz file.", name);
   if (!is_hub_path(name) || name.find('/') != name.rfind('/')) {
     throw Error("{} is neither a folder nor a name on the hub, such as google-t5/t5-small", name);
   }

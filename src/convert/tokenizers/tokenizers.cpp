@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "convert/tokenizers/tokenizer_settings.h"
 #include "formats/io/lines.h"
 #include "store/json.h"
 #include "text/unicode.h"
@@ -12,97 +13,9 @@
 namespace tolk {
 namespace {
 
-constexpr const char* tokenizer_config_file = "tokenizer_config.json";
-constexpr const char* fast_tokenizer_file = "tokenizer.json";
 constexpr int max_sentinels = 1000;  // T5 has 100
 
 std::string sentinel_name(int index) { return fmt::format("<extra_id_{}>", index); }
-
-// A token is written as its text, or as an object that also says how to match it.
-std::string token_text(const Settings& holder, const std::string& key, std::string_view fallback) {
-  if (!holder.has_section(key)) return holder.text(key, fallback);
-  holder.section(key).require("single_word", "false");
-  return holder.section(key).text("content", fallback);
-}
-
-// The settings files that all kinds of tokenizer share.
-class TokenizerSettings {
- public:
-  TokenizerSettings(const ModelSource& source, const std::string& python_class)
-      : config(Settings::read_optional(source, tokenizer_config_file)),
-        fast(Settings::read_optional(source, fast_tokenizer_file)),
-        special_tokens_(Settings::read_optional(source, "special_tokens_map.json")),
-        added_(Settings::read_optional(source, "added_tokens.json")),
-        model_(source.name) {
-    if (config.text("tokenizer_class", "") != python_class + "Fast") {
-      config.require("tokenizer_class", '"' + python_class + '"');
-    }
-    config.require("auto_map", "null");
-    config.require("split_special_tokens", "false");
-    config.require("sp_model_kwargs", "{}");
-  }
-
-  // The text of a special token such as "eos_token".
-  std::string special_token(const std::string& key, std::string_view fallback) const {
-    return token_text(config, key, token_text(special_tokens_, key, fallback));
-  }
-
-  int special_token_id(const std::vector<std::string>& pieces, const std::string& key,
-                       std::string_view fallback) const {
-    const auto found = std::ranges::find(pieces, special_token(key, fallback));
-    if (found == pieces.end()) {
-      throw Error("the vocabulary of {} lacks its {}, '{}'. Use the files that were saved together.", model_,
-                  key, special_token(key, fallback));
-    }
-    return static_cast<int>(found - pieces.begin());
-  }
-
-  // transformers matches added tokens in the text before it tokenises the rest. tolk does that only for
-  // special tokens, so it refuses any other added token.
-  void refuse_added_tokens(const std::vector<std::string>& special_tokens) const {
-    const auto check = [&](const Settings& list, const std::string& key, const std::string& token) {
-      if (std::ranges::count(special_tokens, token) > 0) return;
-      list.refuse(key,
-                  fmt::format("but tolk cannot import a tokenizer with added tokens, such as '{}'", token));
-    };
-    for (const Settings& list :
-         {config.section("added_tokens_decoder"), config.section("additional_special_tokens"),
-          config.section("extra_special_tokens"), special_tokens_.section("additional_special_tokens"),
-          fast.section("added_tokens")}) {
-      for (const std::string& key : list.keys()) check(list, key, token_text(list, key, ""));
-    }
-    for (const std::string& token : added_.keys()) check(added_, token, token);
-  }
-
-  const Settings config;
-  const Settings fast;
-
- private:
-  Settings special_tokens_;
-  Settings added_;
-  std::string model_;
-};
-
-std::vector<std::string> pieces_by_id(const Settings& ids, int size) {
-  std::vector<std::string> pieces(size);
-  for (const std::string& piece : ids.keys()) {
-    const int id = ids.integer(piece, 0);
-    if (id >= size) ids.refuse(piece, fmt::format("but config.json gives the vocabulary only {} ids", size));
-    if (!pieces[id].empty()) ids.refuse(piece, fmt::format("which is also the id of '{}'", pieces[id]));
-    pieces[id] = piece;
-  }
-  return pieces;
-}
-
-void fill_to_size(std::vector<std::string>& pieces, int size, const std::string& model) {
-  if (std::ssize(pieces) > size) {
-    throw Error(
-        "the tokenizer of {} has {} pieces, but vocab_size in config.json is {}. Use the files that were "
-        "saved together.",
-        model, pieces.size(), size);
-  }
-  pieces.resize(size);
-}
 
 std::vector<std::string> read_wordpiece_list(const ModelSource& source, const Settings& fast, int size) {
   if (const Settings model = fast.section("model"); model.has("vocab")) {
@@ -133,21 +46,6 @@ std::vector<std::string> read_wordpiece_list(const ModelSource& source, const Se
   return pieces;
 }
 
-void read_special_token_ids(ImportedPieces& pieces, const TokenizerSettings& settings) {
-  pieces.eos_id = settings.special_token_id(pieces.pieces, "eos_token", "</s>");
-  pieces.unknown_id = settings.special_token_id(pieces.pieces, "unk_token", "<unk>");
-  pieces.bos_id = settings.special_token_id(pieces.pieces, "pad_token", "<pad>");
-  pieces.clean_up_spaces = settings.config.flag("clean_up_tokenization_spaces", false);
-}
-
-std::vector<std::string> special_tokens_of(const ImportedPieces& pieces) {
-  std::vector<std::string> special_tokens;
-  for (const int id : {pieces.bos_id, pieces.eos_id, pieces.unknown_id})
-    special_tokens.push_back(pieces.pieces[id]);
-  for (const int id : pieces.special_ids) special_tokens.push_back(pieces.pieces[id]);
-  return special_tokens;
-}
-
 // A piece that the table lacks is read as <unk>. Marian leaves out the few that its corpus never had, but
 // many mean that the files are of different models, or that one side's table is missing.
 void warn_of_missing_pieces(const ImportedPieces& side, const std::string& spm_file, std::string_view table) {
@@ -162,16 +60,6 @@ void warn_of_missing_pieces(const ImportedPieces& side, const std::string& spm_f
       "{} does not fit {}: it lacks {} of its {} pieces, such as '{}', so the model cannot read or write "
       "them. Use the files that were saved together",
       table, spm_file, missing, pieces.size(), excerpt(*std::ranges::find_if(pieces, is_missing)));
-}
-
-nlohmann::json sentencepiece_config(const char* python_class, int positions, const ImportedPieces& pieces,
-                                    const std::string& padding) {
-  return {{"tokenizer_class", python_class},
-          {"model_max_length", positions},
-          {"eos_token", pieces.pieces[pieces.eos_id]},
-          {"unk_token", pieces.pieces[pieces.unknown_id]},
-          {"pad_token", padding},
-          {"clean_up_tokenization_spaces", pieces.clean_up_spaces}};
 }
 
 }  // namespace
@@ -202,7 +90,7 @@ ImportedPieces read_t5_tokenizer(const ModelSource& source, int size) {
 
   // transformers 5 saves tokenizer.json alone.
   const bool converted = !source.find("spiece.model") && settings.fast.has("model");
-  ImportedPieces result{.model = converted ? sentencepiece_file_of(settings.fast)
+  ImportedPieces result{.model = converted ? unigram_file_of(settings.fast)
                                            : read_model_file(source.require("spiece.model"))};
   result.pieces = list_sentencepieces(result.model, source.name + "/spiece.model");
   for (int index = sentinels - 1; index >= 0; --index) {

@@ -1,7 +1,6 @@
 #include "convert/torch/torch_file.h"
 
 #include <fcntl.h>
-#include <zip.h>
 
 #include <array>
 #include <fstream>
@@ -12,6 +11,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "convert/torch/pickle.h"
+#include "convert/zip_archive.h"
 #include "store/safetensors.h"
 
 namespace tolk {
@@ -166,36 +166,17 @@ TensorTable table_of(const std::string& file, const StorageViews& views, Storage
 // The zip format. It holds FOLDER/data.pkl, and FOLDER/data/KEY for each storage.
 class TorchArchive {
  public:
-  explicit TorchArchive(const std::string& file)
-      : file_(file), zip_(zip_open(file.c_str(), ZIP_RDONLY, nullptr), zip_discard) {
-    const char* first = zip_ ? zip_get_name(zip_.get(), 0, ZIP_FL_ENC_RAW) : nullptr;
-    if (first == nullptr) throw damaged_file(file_, "it is cut short, or its list of contents is broken");
-    folder_ = first;
+  explicit TorchArchive(const std::string& file) : zip_(file), folder_(zip_.entries().front().name) {
     folder_.resize(folder_.find('/') + 1);
   }
 
-  bool has(const std::string& name) const {
-    return zip_name_locate(zip_.get(), (folder_ + name).c_str(), ZIP_FL_ENC_RAW) >= 0;
-  }
-
-  // Reading to the end has libzip check the entry's CRC.
+  bool has(const std::string& name) const { return zip_.has(folder_ + name); }
   std::string read(const std::string& name, std::uint64_t max_bytes) const {
-    const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> entry(
-        zip_fopen(zip_.get(), (folder_ + name).c_str(), ZIP_FL_ENC_RAW), zip_fclose);
-    if (!entry) throw damaged_file(file_, fmt::format("{}: {}", name, zip_strerror(zip_.get())));
-    std::string bytes;
-    std::array<char, 1 << 16> block;
-    while (const zip_int64_t count = zip_fread(entry.get(), block.data(), block.size())) {
-      if (count < 0) throw damaged_file(file_, fmt::format("{}: {}", name, zip_file_strerror(entry.get())));
-      bytes.append(block.data(), count);
-      if (bytes.size() > max_bytes) throw damaged_file(file_, fmt::format("{} is too long", name));
-    }
-    return bytes;
+    return zip_.read(folder_ + name, max_bytes);
   }
 
  private:
-  std::string file_;
-  std::unique_ptr<zip_t, void (*)(zip_t*)> zip_;
+  ZipArchive zip_;
   std::string folder_;
 };
 

@@ -79,6 +79,11 @@ void follow_translation(InspectedSide& source, InspectedTranslation& translation
 InspectedSentence inspect_translation(const StoredModel& stored, const std::string& text,
                                       const std::optional<std::string>& target, int beam) {
   const auto& [from, to] = stored.vocabularies;
+  if (!stored.config.model.text_at("decoder.first_token").empty()) {
+    throw Error(
+        "this model's decoder reads a token before BOS, as those of M2M-100 and NLLB-200 do, and its steps "
+        "cannot be shown. `tolk attention` draws its attention");
+  }
   const std::vector<int> pieces = from.encode(normalised_sentence(text));
   if (pieces.empty()) throw Error("the text holds nothing that the model can read. Give a sentence");
   InspectedSide source = {from.with_special_tokens(pieces)};

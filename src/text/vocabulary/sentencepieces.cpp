@@ -147,6 +147,7 @@ class MappedPieces : public Pieces {
     for (const std::string& piece : settings_.pieces) table.push_back(spaced_piece(piece));
     for (const int id : {bos_id, eos_id, unknown_id}) checked(id, name).special = true;
     for (const int id : settings_.special_ids) checked(id, name).special = true;
+    for (const int id : settings_.language_codes) checked(id, name).special = true;
     for (const int id : settings_.banned_ids) checked(id, name).banned = true;
     if (has_byte_fallback(processor_)) find_byte_pieces();
     index_table();

@@ -27,7 +27,8 @@ bool same_or_both_absent(const Settings* one, const Settings* other) {
 
 }  // namespace
 
-Vocabulary::Vocabulary(std::shared_ptr<const Pieces> pieces) : pieces_(std::move(pieces)) {
+Vocabulary::Vocabulary(std::shared_ptr<const Pieces> pieces)
+    : pieces_(std::move(pieces)), bos_id_(pieces_->bos_id) {
   if (wordpieces() != nullptr) prefix_ids_.push_back(bos_id());
 }
 
@@ -48,7 +49,7 @@ bool Vocabulary::has_same_ids(const Vocabulary& other) const {
 
 int Vocabulary::size() const { return static_cast<int>(pieces_->table.size()); }
 
-int Vocabulary::bos_id() const { return pieces_->bos_id; }
+int Vocabulary::bos_id() const { return bos_id_; }
 
 int Vocabulary::eos_id() const { return pieces_->eos_id; }
 
@@ -94,6 +95,12 @@ Vocabulary Vocabulary::with_prefix_token(int id) const {
   return copy;
 }
 
+Vocabulary Vocabulary::with_bos(int id) const {
+  Vocabulary copy = *this;
+  copy.bos_id_ = id;
+  return copy;
+}
+
 std::vector<int> Vocabulary::with_special_tokens(std::span<const int> ids) const {
   std::vector<int> all;
   if (ids.empty() || language_tag(piece(ids.front())).empty()) all = prefix_ids_;
@@ -112,6 +119,10 @@ std::vector<std::string> Vocabulary::language_tags() const {
     if (!language_tag(entry.name).empty()) tags.push_back(entry.name);
   }
   return tags;
+}
+
+std::span<const int> Vocabulary::language_codes() const {
+  return imported() != nullptr ? std::span(imported()->language_codes) : std::span<const int>();
 }
 
 const std::string& Vocabulary::piece(int id) const { return pieces_->table[id].name; }

@@ -29,10 +29,11 @@ struct ImportedPieces {
   int bos_id = 0;
   int eos_id = 0;
   int unknown_id = 0;
-  std::vector<int> special_ids;  // special tokens besides those three, such as T5's <extra_id_0>
-  std::vector<int> banned_ids;   // what the model's own settings forbid
-  bool language_tags = false;    // whether a leading >>fr<< is one piece, as in Marian
-  bool clean_up_spaces = false;  // whether decoding drops the space before . , ! ? and in "do n't"
+  std::vector<int> special_ids;     // special tokens besides those three, such as T5's <extra_id_0>
+  std::vector<int> banned_ids;      // what the model's own settings forbid
+  std::vector<int> language_codes;  // special tokens that name a language on either side, as M2M-100's __de__
+  bool language_tags = false;       // whether a leading >>fr<< is one piece, as in Marian
+  bool clean_up_spaces = false;     // whether decoding drops the space before . , ! ? and in "do n't"
 
   bool operator==(const ImportedPieces&) const = default;
 };
@@ -83,7 +84,7 @@ class Vocabulary {
   const ImportedPieces* imported() const;
   const WordPieces* wordpieces() const;
 
-  // Both ignore the prefix. Marian's two sides have the same ids, yet cut text differently.
+  // Both ignore the prefix and with_bos(). Marian's two sides have the same ids, yet cut text differently.
   bool operator==(const Vocabulary& other) const;
   bool has_same_ids(const Vocabulary& other) const;
 
@@ -107,6 +108,8 @@ class Vocabulary {
   Vocabulary with_prefix(std::string_view prefix) const;
   // A copy with one more token at the end of its prefix.
   Vocabulary with_prefix_token(int id) const;
+  // A copy whose decoder starts from another token, such as a language code.
+  Vocabulary with_bos(int id) const;
   // The ids before every sentence that an encoder reads: BERT's [CLS], then the prefix. There may be none.
   const std::vector<int>& prefix_ids() const { return prefix_ids_; }
   // What an encoder reads: the prefix ids, `ids` and EOS. A language tag that starts `ids` replaces the
@@ -117,6 +120,9 @@ class Vocabulary {
   std::string_view language_tag(std::string_view text) const;
   // All such tags that the vocabulary has.
   std::vector<std::string> language_tags() const;
+
+  // Empty unless the model is told its source and target language by codes. See store/language_codes.h.
+  std::span<const int> language_codes() const;
 
   // A piece's name as the vocabulary's files show it, such as "▁dog", "##s", "<0xF0>" or "</s>".
   const std::string& piece(int id) const;
@@ -139,6 +145,7 @@ class Vocabulary {
 
   std::shared_ptr<const Pieces> pieces_;
   std::vector<int> prefix_ids_;
+  int bos_id_;
 };
 
 }  // namespace tolk

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/error.h"
+#include "store/language_codes.h"
 #include "text/language_tags.h"
 #include "text/unicode.h"
 
@@ -38,6 +40,17 @@ std::string prefix_for(const Languages& direction, const DataRecipe& recipe, con
   return fmt::format("{}{}{}", tag_for(direction.target, source), rest.empty() ? "" : " ", rest);
 }
 
+// A language that the model lacks gets a code in the manner of M2M-100.
+LanguageTask coded_task(const Languages& direction, const LanguageCodes& codes) {
+  if (direction.source.empty())
+    throw Error(
+        "the model must be told its source and target language. Add data.languages, such as [en, de].");
+  const auto code = [&](const std::string& language) {
+    return codes.find(language).value_or("__" + canonical_tag(language) + "__");
+  };
+  return codes.task(code(direction.source), code(direction.target));
+}
+
 }  // namespace
 
 std::vector<std::string> missing_tags(const DataRecipe& recipe, const Vocabulary& source) {
@@ -46,6 +59,11 @@ std::vector<std::string> missing_tags(const DataRecipe& recipe, const Vocabulary
     if (!tag.empty() && !source.find(tag) && std::ranges::count(missing, tag) == 0) missing.emplace_back(tag);
   };
   for (const LanguageTask& task : language_tasks(recipe, source)) {
+    if (!task.target_prefix.empty()) {
+      need(task.prefix);
+      need(task.target_prefix);
+      continue;
+    }
     const std::string tag = tag_for(task.target_language, source);
     need(has_several_targets(recipe) && task.prefix.starts_with(tag)
              ? tag
@@ -58,6 +76,10 @@ std::vector<std::string> missing_tags(const DataRecipe& recipe, const Vocabulary
 std::vector<LanguageTask> language_tasks(const DataRecipe& recipe, const Vocabulary& source) {
   std::vector<LanguageTask> tasks;
   for (const Languages& direction : recipe.directions) {
+    if (!source.language_codes().empty()) {
+      tasks.push_back(coded_task(direction, LanguageCodes(source)));
+      continue;
+    }
     tasks.push_back({canonical_tag(direction.source), canonical_tag(direction.target),
                      prefix_for(direction, recipe, source)});
   }

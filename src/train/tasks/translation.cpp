@@ -7,6 +7,7 @@
 #include "data/encoded_pairs.h"
 #include "metrics/metric.h"
 #include "recipe/directions.h"
+#include "store/language_codes.h"
 #include "text/sentences.h"
 #include "train/data/dataset.h"
 #include "train/data/learn_shortlist.h"
@@ -70,11 +71,10 @@ std::vector<Score> scores_by_direction(const DataRecipe& recipe, const PairsByDi
 // A translator in the direction of `task`, which scores a model as its recipe says.
 Translator scoring_translator(const Recipe& recipe, const Model& model, ModelConfig config,
                               const Vocabularies& vocabularies, const LanguageTask& task, int threads) {
-  config.source_language = task.source_language;
-  config.target_language = task.target_language;
+  config.set_task(task);
   TranslatorOptions options = translator_options(config, threads);
   options.protect = recipe.protect;
-  return {model, {vocabularies.source.with_prefix(task.prefix), vocabularies.target}, options};
+  return {model, in_direction(vocabularies, task), options};
 }
 
 bool ids_in_range(std::span<const int> ids, const Vocabulary& vocabulary) {
@@ -104,6 +104,7 @@ ModelConfig config_of(const Recipe& recipe, const std::vector<LanguageTask>& tas
           .model = recipe.model_keys,
           .decoding = recipe.decoding,
           .prefix = tasks.front().prefix,
+          .target_prefix = tasks.front().target_prefix,
           .split_sentences = split_sentences,
           .tasks = tasks.size() > 1 ? tasks : std::vector<LanguageTask>()};
 }
@@ -198,6 +199,8 @@ TranslationObjective::TranslationObjective(const Recipe& recipe, Vocabularies vo
         "data.prefix. Set it to 0, "
         "or set vocabulary.shared to true and leave the prefix out.");
   }
+  for (const LanguageTask& task : tasks_)
+    bos_ids_.push_back(in_direction(vocabularies_, task).target.bos_id());
   prepare_parameters(model_.parameters(), recipe);
   if (recipe.shortlist)
     config_.shortlist =
@@ -229,10 +232,10 @@ void TranslationObjective::add_example(Context& ctx, int example, PairBatch& bat
   if (!ids_in_range(source, vocabularies_.source) || !ids_in_range(target, vocabularies_.target))
     throw Error(
         "the cached ids of data.train are damaged. Delete their folder, which the log names, and resume.");
+  const CorpusRole& role = recipe_.data.roles[corpus_of(example)];
   // A tagged pair stays as it is, or the model would learn to write the tag.
-  if (both_directions_ && ctx.random().below(2, 0) == 1 && !recipe_.data.roles[corpus_of(example)].tagged)
-    std::swap(source, target);
-  batch.add(source, target, vocabularies_.target.bos_id());
+  if (both_directions_ && ctx.random().below(2, 0) == 1 && !role.tagged) std::swap(source, target);
+  batch.add(source, target, bos_ids_[role.direction]);
 }
 
 double TranslationObjective::validation_loss() const {

@@ -40,6 +40,7 @@ class TranslationObjective : public Objective {
   Vocabularies vocabularies_;
   EncodedCorpus train_;
   std::vector<LanguageTask> tasks_;  // one for each direction
+  std::vector<int> bos_ids_;         // likewise
   ModelConfig config_;
   PairsByDirection valid_;
   int valid_tokens_;

@@ -99,6 +99,7 @@ Command attention_command() {
               {.name = "mean", .help = "Average the chosen layers and heads."},
               {.name = "words", .help = "Join pieces into words."},
               {.name = "target", .value = "TEXT", .help = "Follow this translation, not the model's own."},
+              from_option(),
               to_option(),
               prefix_option(),
               threads_option(),

@@ -43,6 +43,8 @@ void describe_translation_model(const StoredModel& stored) {
   fmt::print("vocabulary: {}\n", describe_vocabularies(stored.vocabularies));
   fmt::print("longest source: {} pieces\n", stored.config.longest_source);
   if (!stored.config.prefix.empty()) fmt::print("prefix: \"{}\"\n", printable(stored.config.prefix));
+  if (!stored.config.target_prefix.empty())
+    fmt::print("target prefix: \"{}\"\n", printable(stored.config.target_prefix));
   constexpr std::array split_names = {"no", "yes", "only if some are lost"};
   fmt::print("splits sentences: {}\n", split_names[static_cast<int>(stored.config.split_sentences)]);
   if (const auto& shortlist = stored.config.shortlist) {

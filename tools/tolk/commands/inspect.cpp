@@ -52,7 +52,7 @@ Inspection inspection_of(const Arguments& arguments, const InspectionRequest& re
   const std::string& path = arguments.positionals().front();
   const InferenceOptions inference = {.threads = arguments.threads()};
   if (!is_encoder_model(path)) return inspect(load_prefixed_model(arguments, inference), request);
-  for (const std::string_view name : {"target", "beam", "prefix", "to"}) {
+  for (const std::string_view name : {"target", "beam", "prefix", "from", "to"}) {
     if (arguments.flag(name))
       throw Error("{} does not translate, so it takes no --{}. For a pair, put a tab in TEXT", path, name);
   }
@@ -106,6 +106,7 @@ Command inspect_command() {
               {.name = "beam", .value = "N", .help = "How many hypotheses the search keeps; 1 is greedy."},
               {.name = "layer", .value = "N", .help = "Only this layer, counted from 1."},
               {.name = "head", .value = "N", .help = "Only this head, counted from 1."},
+              from_option(),
               to_option(),
               prefix_option(),
               threads_option(),

@@ -73,6 +73,7 @@ Command score_command() {
       .options = with_read_options({
           {.name = "source", .value = "FILE", .help = "Source sentences, one a line."},
           {.name = "target", .value = "FILE", .help = "Their translations, line by line."},
+          from_option(),
           to_option(),
           prefix_option(),
           {.name = "batch-tokens", .value = "N", .help = "Tokens in each thread's batch."},

@@ -128,6 +128,7 @@ Command translate_command() {
           {.name = "n-best", .value = "N", .help = "Give up to N translations of each line."},
           {.name = "tokens", .help = "Add each piece of the translation and its probability (jsonl)."},
           {.name = "alignment", .help = "Add the source word that each word comes from (jsonl)."},
+          from_option(),
           to_option(),
           prefix_option(),
       })),

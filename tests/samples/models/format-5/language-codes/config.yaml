@@ -1,0 +1,60 @@
+format: 5
+kind: translation
+languages:
+  source: ""
+  target: ""
+longest_source: 511
+prefix: ""
+split_sentences: true
+model:
+  dropout: 0
+  encoder:
+    type: transformer
+    mixer: attention
+    layers: 1
+    dim: 6
+    ffn: 7
+    heads: 2
+    head_dim: auto
+    activation: relu
+    norm_epsilon: 1e-05
+    kv_heads: auto
+    attention_dropout: 0
+    norm: pre
+    norm_type: layer
+    gated: false
+    biases: true
+    scale_attention: true
+    scale_embedding: true
+    positions: sinusoidal
+    sinusoids: fairseq
+  decoder:
+    type: transformer
+    mixer: attention
+    layers: 1
+    dim: 6
+    ffn: 7
+    heads: 2
+    head_dim: auto
+    activation: relu
+    norm_epsilon: 1e-05
+    kv_heads: auto
+    attention_dropout: 0
+    norm: pre
+    norm_type: layer
+    gated: false
+    biases: true
+    scale_attention: true
+    scale_embedding: true
+    positions: sinusoidal
+    sinusoids: fairseq
+    zero_start: false
+    first_token: 2
+    scale_output: false
+  tie_embeddings: all
+  output_bias: false
+decoding:
+  beam: 1
+  length_penalty: 1
+  max_length: 1022
+  max_length_ratio: 3
