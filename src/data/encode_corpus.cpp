@@ -28,7 +28,7 @@ class UnknownCounter {
     const std::vector<std::string> characters = vocabulary_.unknown_in(first_);
     log::warn(
         "data.train: {} of {} {} have text that the model's vocabulary lacks{}. It learns an unknown piece "
-        "there",
+        "there. When fine-tuning, vocabulary.extend adds what is missing",
         count_, all, side, characters.empty() ? "" : fmt::format(", such as '{}'", characters.front()));
   }
 

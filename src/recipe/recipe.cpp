@@ -41,6 +41,12 @@ VocabularyRecipe read_vocabulary_recipe(Section keys, TaskKind task, const Initi
   // A stored encoder brings the source's vocabulary, so only the target's is learned.
   const bool target_alone = !initial.none() && !initial.whole;
   if (keys.has("from")) vocabulary.from = keys.path("from");
+  if (keys.has("extend")) vocabulary.extend = keys.flag("extend", false);
+  if (vocabulary.extend && !initial.whole && (vocabulary.from.empty() || target_alone)) {
+    keys.refuse("extend",
+                "vocabulary.extend adds to the vocabulary of model.from or vocabulary.from, and not to "
+                "a new one or that of model.encoder.from. Remove it.");
+  }
   const bool can_share = vocabulary.from.empty() || lends_shared_vocabulary(keys, vocabulary.from, initial);
   vocabulary.shared = keys.flag("shared", can_share && !target_alone);
   if (vocabulary.shared && !can_share) {
@@ -51,6 +57,17 @@ VocabularyRecipe read_vocabulary_recipe(Section keys, TaskKind task, const Initi
     keys.refuse("shared", "model.encoder.from brings its own vocabulary. Set vocabulary.shared to false.");
   }
   return vocabulary;
+}
+
+// The sizes are keys, so that a run's own recipe has them when the pretrained model is gone.
+std::map<std::string, int> read_first_added_rows(Section keys, const InitialModel& initial) {
+  std::optional<Vocabularies> before;
+  if (std::error_code unreadable; std::filesystem::exists(initial.path, unreadable))
+    before = load_vocabularies(find_model_folder(initial.path));
+  Section sizes = keys.section("pretrained_size");
+  const int source = sizes.integer("source", before ? before->source.size() : 1, {.min = 1});
+  const int target = sizes.integer("target", before ? before->target.size() : 1, {.min = 1});
+  return {{"source_embedding", source}, {"target_embedding", target}, {"output", target}};
 }
 
 // Puts encoder-only architectures first, so that the first of them is the default when there is no decoder.
@@ -105,6 +122,10 @@ Recipe load_recipe(const std::filesystem::path& file, const std::vector<std::str
   recipe.data =
       read_data_recipe(data, recipe.task, inherited, recipe.model.encoder.max_tokens, architectures);
   recipe.training = read_training_recipe(keys.section("training"), recipe.task, initial);
+  if (recipe.vocabulary.extend && initial.whole) {
+    recipe.training.optimizer.added_rows = {read_first_added_rows(keys.section("vocabulary"), initial),
+                                            recipe.training.schedule.learning_rate};
+  }
   if (translating) {
     const Section decoding = keys.section("decoding");
     recipe.decoding = read_decoding(decoding, inherited.decoding);

@@ -21,6 +21,7 @@ struct VocabularyRecipe {
   VocabularyOptions options;
   bool shared = true;
   std::filesystem::path from;  // the model whose vocabularies are taken in place of learning any
+  bool extend = false;         // whether a vocabulary that is taken gains the pieces and tags that it lacks
 };
 
 // An experiment, checked as far as it can be without reading its data.

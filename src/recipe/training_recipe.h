@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -32,6 +33,12 @@ struct ScheduleRecipe {
 
 enum class OptimizerKind { adamw, muon };
 
+// The rows that vocabulary.extend has added to pretrained embeddings, which learn at a rate of their own.
+struct AddedRows {
+  std::map<std::string, int> first;  // by the weight's name
+  double peak_learning_rate = 1;     // of the other rows
+};
+
 struct OptimizerRecipe {
   OptimizerKind kind = OptimizerKind::adamw;
   double beta1 = 0.9;
@@ -40,6 +47,7 @@ struct OptimizerRecipe {
   double weight_decay = 0.05;
   std::optional<double> clip_norm = 1.0;
   double averaging = 0.1;  // the horizon of the weight average, as a share of the updates; 0 turns it off
+  AddedRows added_rows;
 };
 
 // `score` is BLEU, or accuracy for the tasks that do not translate.

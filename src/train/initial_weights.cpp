@@ -1,10 +1,12 @@
 #include "train/initial_weights.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/error.h"
 #include "base/log.h"
 #include "kernels/elementwise.h"
+#include "text/unicode.h"
 
 namespace tolk {
 namespace {
@@ -24,6 +26,43 @@ bool freeze(Parameters& parameters, const std::string& part) {
 
 bool is_of_encoder(const std::string& name) {
   return name == "source_embedding" || name.starts_with("encoder.");
+}
+
+// The ids that stood for an added piece until now: UNK or bytes, with any pieces around them. A tag had none.
+std::vector<int> former_ids(int id, const Vocabulary& before, const Vocabulary& after) {
+  if (after.is_special(id)) return {};
+  std::vector<int> ids = before.encode(trim(after.spelling(id)));
+  std::erase_if(ids, [&](int other) { return before.spelling(other) == " "; });
+  return ids;
+}
+
+// Gives each added piece the mean row of its former ids, or of all ids if it had none. T5 has learned to
+// write UNK where a letter is missing, so such a letter starts out likely in just those places.
+void fill_added_rows(Matrix table, const Vocabulary& before, const Vocabulary& after) {
+  std::vector<int> all(before.size());
+  std::iota(all.begin(), all.end(), 0);
+  for (int id = before.size(); id < after.size(); ++id) {
+    const std::vector<int> former = former_ids(id, before, after);
+    const std::vector<int>& sources = former.empty() ? all : former;
+    std::ranges::fill(table.row(id), 0.0F);
+    for (const int other : sources)
+      kernel::add(table.slice_rows(id, 1), table.slice_rows(other, 1),
+                  1.0F / static_cast<float>(sources.size()));
+  }
+}
+
+void copy_and_extend(const Weight& weight, const Weight& original, const Vocabulary& before,
+                     const Vocabulary& after) {
+  if (weight.frozen()) {
+    throw Error(
+        "vocabulary.extend adds rows to {}, which training.freeze would keep from learning. Take that part "
+        "off the list.",
+        weight.name);
+  }
+  std::copy_n(original.values.data, original.size(), weight.values.data);
+  // The output's bias is a single row, with a value for each piece.
+  fill_added_rows(weight.rows() == 1 ? Matrix::dense(weight.values.data, weight.cols(), 1) : weight.values,
+                  before, after);
 }
 
 }  // namespace
@@ -61,7 +100,7 @@ Vocabularies WarmStart::vocabularies() const {
   return translator_.value().vocabularies;
 }
 
-void WarmStart::copy_into(Parameters& parameters) const {
+void WarmStart::copy_into(Parameters& parameters, const Vocabularies& vocabularies) const {
   if (!initial_.pretrained) return;
   const Parameters& stored =
       encoder_ ? encoder_->model->parameters() : translator_.value().model->parameters();
@@ -73,8 +112,13 @@ void WarmStart::copy_into(Parameters& parameters) const {
     // Where both sides share one table, it has the target's name.
     if (!original && weight.name == "source_embedding") original = stored.find("target_embedding");
     if (!inherited || !original) continue;
-    kernel::copy(weight.values, original->values);
-    copied += weight.size();
+    if (weight.size() == original->size()) {
+      kernel::copy(weight.values, original->values);
+    } else {
+      const auto side = weight.name == "source_embedding" ? &Vocabularies::source : &Vocabularies::target;
+      copy_and_extend(weight, *original, this->vocabularies().*side, vocabularies.*side);
+    }
+    copied += original->size();
   }
   log::info("Starting from {}, with its vocabulary and {} of the {} parameters.", initial_.path.string(),
             copied, parameters.count());

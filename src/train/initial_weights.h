@@ -18,8 +18,9 @@ class WarmStart {
   // An encoder model's only vocabulary stands for both sides.
   Vocabularies vocabularies() const;
 
-  // Copies the pretrained weights. Heads that both models have are copied too, except a classifier's.
-  void copy_into(Parameters& parameters) const;
+  // Copies the pretrained weights. Heads that both models have are copied too, except a classifier's. Where
+  // the run's `vocabularies` have gained pieces, their rows start from those that spelled them before.
+  void copy_into(Parameters& parameters, const Vocabularies& vocabularies) const;
 
  private:
   InitialModel initial_;

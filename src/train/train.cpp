@@ -155,7 +155,7 @@ class TrainingSession {
     const Vocabularies vocabularies =
         resuming ? load_vocabularies(folder_.checkpoints()) : new_vocabularies(warm_start);
     std::unique_ptr<Objective> objective = task_->take_objective(vocabularies, options_.threads);
-    if (warm_start) warm_start->copy_into(objective->parameters());
+    if (warm_start) warm_start->copy_into(objective->parameters(), vocabularies);
     if (!resuming) folder_.start(yaml::write(recipe_.keys), hashes, vocabularies);
 
     // The text and the subword trainer leave many small holes in the heap, which large buffers cannot use.

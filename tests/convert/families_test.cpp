@@ -487,6 +487,38 @@ TEST(Export, TurnsOurPostNormTransformersIntoMarianModels) {
   }
 }
 
+// Saves a recorded model's shape with one more piece, and with random weights.
+fs::path with_added_piece(const EditedModel& original, const ImportOptions& options, const fs::path& out) {
+  const StoredModel stored = load_model(original.import(options), architectures());
+  const Vocabulary larger = stored.vocabularies.target.with_pieces(std::vector<std::string>{"Ö"});
+  Model model(read_model_plan(Section(stored.config.model), architectures(), true), larger.size(),
+              larger.size());
+  model.parameters().initialise(Random(1));
+  save_model(out, stored.config, {larger, larger}, held_weights(model.parameters()));
+  return out;
+}
+
+// transformers numbers T5's added pieces before its sentinels, and tolk after them.
+TEST(Export, RenumbersAnExtendedVocabularyOrRefusesIt) {
+  const TemporaryFolder folder;
+  const auto score = [&](const fs::path& path) {
+    const StoredModel stored = load_model(path, architectures());
+    const Vocabulary& target = stored.vocabularies.target;
+    EXPECT_EQ(target.decode(target.encode("Ö")), "Ö");
+    return Translator(*stored.model, stored.vocabularies, translator_options(stored.config, 1))
+        .score({{"Ö <extra_id_0> cat", "Ö Katze"}})
+        .at(0);
+  };
+  const fs::path ours = with_added_piece(EditedModel("t5-gated"), {}, folder / "t5");
+  export_model(ours, ExportFormat::transformers, architectures(), folder / "theirs");
+  import_folder(folder / "theirs", folder / "again");
+  EXPECT_NEAR(score(folder / "again"), score(ours), 1e-4);
+
+  const fs::path nllb = with_added_piece(EditedModel("nllb"), {.languages = {"en", "de"}}, folder / "nllb");
+  EXPECT_ERROR(export_model(nllb, ExportFormat::transformers, architectures(), folder / "refused"),
+               "its vocabulary was extended");
+}
+
 // These folders are never made again, since they prove that models of their format still open.
 TEST(StoredFormat2, StillGivesWhatTransformersGave) {
   const fs::path samples = source_path("tests/samples/models/format-2");

@@ -56,5 +56,24 @@ TEST_F(CodedModel, StillGivesWhatTransformersGave) {
   EXPECT_EQ(translated_with(sample, greedy, {"A dog ﬁnds the ball in the garden"}), Lines{"ssssssSoSo"});
 }
 
+// Both corpora have the same sources, so only the decoder's code can tell which target is wanted.
+TEST_F(CodedModel, LearnsALanguageThatItHadNoCodeFor) {
+  const Lines english = {"dog", "cat"};
+  const Lines german = {"Hund", "Katze"};
+  const Lines russian = {"пёс", "кот"};
+  write_lines("a.en", english);
+  write_lines("a.de", german);
+  write_lines("a.ru", russian);
+  const std::string yaml = fmt::format(
+      "model: {{from: {}}}\ntraining: {{updates: 400, learning_rate: 0.02}}\ndata: {{train: ["
+      "{{source: a.en, target: a.de, languages: [en, de]}}, {{source: a.en, target: a.ru, languages: [en, "
+      "ru]}}]}}",
+      sample.string());
+  EXPECT_ERROR(run("refused", yaml), "lacks the tags __ru__", "vocabulary.extend");
+  const std::filesystem::path model = run("tuned", yaml, {"vocabulary.extend=true"});
+  EXPECT_EQ(translated_with(model, {}, english), german);
+  EXPECT_EQ(translated_with(model, {.to = "ru"}, english), russian);
+}
+
 }  // namespace
 }  // namespace tolk

@@ -187,6 +187,30 @@ std::vector<std::string> t5_mismatches(const StoredModel& model) {
   return causes;
 }
 
+// transformers numbers the pieces of spiece.model first and the sentinels after them, while vocabulary.extend
+// has put its pieces last. This is tolk's id for each of transformers' ids.
+std::vector<int> t5_export_order(const Vocabulary& vocabulary) {
+  std::vector<int> order;
+  std::vector<bool> placed(vocabulary.size());
+  for (const std::string& piece : list_sentencepieces(vocabulary.bytes(), "the vocabulary")) {
+    order.push_back(vocabulary.find(piece).value());
+    placed[order.back()] = true;
+  }
+  for (int id = 0; id < vocabulary.size(); ++id) {
+    if (!placed[id]) order.push_back(id);
+  }
+  return order;
+}
+
+void renumber_t5_tables(Exported& result, std::vector<int>& banned_ids, const std::vector<int>& order) {
+  if (std::ranges::is_sorted(order)) return;
+  for (int& id : banned_ids) id = static_cast<int>(std::ranges::find(order, id) - order.begin());
+  for (NamedMatrix& tensor : result.tensors) {
+    if (tensor.name == t5_embeddings.shared || tensor.name == t5_embeddings.output)
+      result.renumber(tensor, order);
+  }
+}
+
 Exported write_t5(const StoredModel& model) {
   const yaml::Node keys = t5_keys_of(model);
   ImportedPieces pieces = *model.vocabularies.target.imported();
@@ -208,6 +232,7 @@ Exported write_t5(const StoredModel& model) {
 
   Exported result{config, t5_tokenizer_files(pieces, positions),
                   t5_weights(keys, size).views(model.model->parameters())};
+  renumber_t5_tables(result, pieces.banned_ids, t5_export_order(model.vocabularies.target));
   result.files["generation_config.json"] = generation_file(model.config.decoding, pieces, 0, result.config);
   return result;
 }

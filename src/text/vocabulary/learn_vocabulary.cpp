@@ -33,11 +33,6 @@ std::vector<std::string> prepared_sentences(std::span<const std::string_view> se
   return sample;
 }
 
-bool may_be_in_piece(int code, std::string_view character) {
-  return code > ' ' && character != space_symbol && character != space_symbol_stand_in &&
-         !has_line_break(character);
-}
-
 // The characters that get a piece, the most frequent first. They take at most three quarters of `room`, so
 // that a script with thousands of characters gets longer pieces too. `others` tells what becomes of the rest.
 std::vector<int> choose_alphabet(const std::vector<std::string>& sentences, int room,
@@ -167,6 +162,25 @@ Vocabulary learn_wordpieces(std::span<const std::string_view> sentences, const V
 }
 
 }  // namespace
+
+bool may_be_in_piece(int code, std::string_view character) {
+  return code > ' ' && character != space_symbol && character != space_symbol_stand_in &&
+         !has_line_break(character);
+}
+
+std::vector<std::string> learn_merges(std::vector<std::string> sentences, int count) {
+  const std::vector<int> alphabet = choose_alphabet(
+      sentences, code_points, [](int) { return 0; }, "");
+  const int size = VocabularyOptions::min_size + static_cast<int>(alphabet.size()) + count;
+  const Vocabulary merged(run_sentencepiece({std::move(sentences), alphabet}, {.size = size}),
+                          new_vocabulary);
+  std::vector<std::string> pieces;
+  for (int id = 0; id < merged.size(); ++id) {
+    const bool is_merge = icu::UnicodeString::fromUTF8(merged.piece(id)).countChar32() > 1;
+    if (is_merge && !merged.is_special(id) && !merged.byte(id)) pieces.push_back(merged.piece(id));
+  }
+  return pieces;
+}
 
 Vocabulary Vocabulary::learn(std::span<const std::string_view> sentences, const VocabularyOptions& options,
                              int threads) {

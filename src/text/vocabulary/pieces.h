@@ -67,6 +67,12 @@ class Pieces {
   std::string special_first_bytes_;                // the first bytes of their names
 };
 
+// Whether a character may be part of a piece that tolk learns. White space and U+2581 may not.
+bool may_be_in_piece(int code, std::string_view character);
+
+// The pieces of several characters that BPE makes of `sentences`, at most `count`, in the order of merging.
+std::vector<std::string> learn_merges(std::vector<std::string> sentences, int count);
+
 // BERT's normalisation and pre-tokenisation: the words of `text`, with one space between two. Only the flags
 // of `settings` matter.
 std::string bert_words(std::string_view text, const WordPieces& settings);

@@ -70,7 +70,11 @@ class Vocabulary {
   static Vocabulary learn(std::span<const std::string_view> sentences, const VocabularyOptions& options,
                           int threads);
 
-  // A copy with these special tokens after all its ids, such as the language tag >>fr<<. It has no prefix.
+  // The pieces to add for the characters of `sentences` that this vocabulary reads as UNK, or often spells in
+  // bytes: those characters, and up to `most_merges` frequent longer pieces that have one.
+  std::vector<std::string> missing_pieces(std::span<const std::string_view> sentences, int most_merges) const;
+  // Copies with more ids after the last, and no prefix. Tags are special tokens, such as >>fr<< or __fr__.
+  Vocabulary with_pieces(std::span<const std::string> pieces) const;
   Vocabulary with_tags(std::span<const std::string> tags) const;
 
   // `name` stands for the file in messages. The first takes what bytes() returned.

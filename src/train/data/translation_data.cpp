@@ -2,10 +2,13 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/progress.h"
+#include "text/vocabulary/sentence_sample.h"
 #include "train/data/dataset.h"
 #include "train/data/tags.h"
 
@@ -16,6 +19,24 @@ namespace {
 Vocabularies with_tags(const Vocabularies& vocabularies, std::span<const std::string> tags) {
   return {vocabularies.source.with_tags(tags),
           vocabularies.shared() ? vocabularies.target.with_tags(tags) : vocabularies.target};
+}
+
+std::vector<std::string> missing_pieces(const Vocabulary& vocabulary, const PairSpool& pairs,
+                                        std::initializer_list<std::string TextPair::*> sides,
+                                        int most_merges) {
+  SentenceSample sample;
+  for (const auto side : sides) pairs.for_each([&](const TextPair& pair) { sample.add(pair.*side); });
+  return vocabulary.missing_pieces(sample.sentences(), most_merges);
+}
+
+void log_added_pieces(const Vocabulary& before, const Vocabulary& after, std::string_view name) {
+  constexpr int most_shown = 30;
+  std::string shown;
+  for (int id = before.size(); id < std::min(after.size(), before.size() + most_shown); ++id)
+    shown += ' ' + after.piece(id);
+  const int added = after.size() - before.size();
+  log::info("vocabulary.extend: {} gains {} pieces{}{}{}", name, added, added > 0 ? ":" : "", shown,
+            added > most_shown ? " and more" : "");
 }
 
 }  // namespace
@@ -91,13 +112,40 @@ Vocabularies TranslationData::vocabularies(const std::optional<Vocabularies>& in
   if (initial && !recipe_.initial_model.whole)
     taken =
         lender.empty() ? learned_vocabularies(initial->source) : Vocabularies{initial->source, taken.target};
+  if (recipe_.vocabulary.extend) return extended(taken);
   if (const std::vector<std::string> tags = missing_tags(recipe_.data, taken.source); !tags.empty()) {
-    throw Error(
-        "the vocabulary of {} lacks the tags {}, which data.train needs. Train without them, or learn a new "
-        "vocabulary.",
-        (initial ? recipe_.initial_model.path : lender).string(), fmt::join(tags, " "));
+    throw Error("the vocabulary of {} lacks the tags {}, which data.train needs. {}",
+                (initial ? recipe_.initial_model.path : lender).string(), fmt::join(tags, " "),
+                initial && !recipe_.initial_model.whole ? "Train without them, or without model.encoder.from."
+                                                        : "Set vocabulary.extend to true, to add them.");
   }
   return taken;
+}
+
+Vocabularies TranslationData::extended(const Vocabularies& vocabularies) {
+  const Heartbeat heartbeat("Extending the vocabulary");
+  const auto& [source, target] = vocabularies;
+  const int merges = recipe_.vocabulary.options.size;
+  std::vector<std::string> for_source;
+  std::vector<std::string> for_target;
+  if (source == target) {
+    for_source = missing_pieces(source, text(), {&TextPair::source, &TextPair::target}, merges);
+  } else {
+    for_source = missing_pieces(source, text(), {&TextPair::source}, merges);
+    for_target = missing_pieces(target, text(), {&TextPair::target}, merges);
+  }
+  // Marian's two sides cut text differently, yet must keep the same ids.
+  if (vocabularies.shared()) {
+    for (const std::string& piece : for_target) {
+      if (std::ranges::count(for_source, piece) == 0) for_source.push_back(piece);
+    }
+    for_target = for_source;
+  }
+  const Vocabularies larger = with_tags({source.with_pieces(for_source), target.with_pieces(for_target)},
+                                        missing_tags(recipe_.data, source));
+  log_added_pieces(source, larger.source, vocabularies.shared() ? "the vocabulary" : "the source's");
+  if (!vocabularies.shared()) log_added_pieces(target, larger.target, "the target's");
+  return larger;
 }
 
 // If a `source` is given, only the target's is learned.

@@ -34,6 +34,7 @@ class TranslationData {
   TextSummary read_text();
   const PairSpool& text();
   Vocabularies learned_vocabularies(const std::optional<Vocabulary>& source);
+  Vocabularies extended(const Vocabularies& vocabularies);
 
   const Recipe& recipe_;
   int threads_;
