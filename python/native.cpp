@@ -26,7 +26,7 @@ void bind_errors(py::module_& module) {
   // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature
   py::register_local_exception_translator([](std::exception_ptr thrown) {
     try {
-      std::rethrow_exception(thrown);
+      std::rethrow_exception(std::move(thrown));
     } catch (const UsageError& failure) {
       PyErr_SetObject(usage_error, message_text(failure.what()).ptr());
     } catch (const Error& failure) {

@@ -73,6 +73,25 @@ TEST_F(Localising, TakesATranslationFromElsewhereInTheDocument) {
   EXPECT_TRUE(mentions(translation_of("a.po", header + open + "\"\n\n#, fuzzy" + done), {"CANCEL"}));
 }
 
+TEST_F(Localising, UsesNoMatchThatBreaksThePlaceholdersOfAPlainString) {
+  const auto with_match = [&](const std::string& english, const std::string& german) {
+    options.memories.clear();
+    remember("memory.tsv", "en\tde\n" + english + "\t" + german + "\n");
+    const bool used =
+        translation_of("a.json", "{\"key\": \"" + english + "\"}\n").find(german) != std::string::npos;
+    return std::string(used ? "used" : "refused") +
+           (log.find("1 memory") != std::string::npos ? ", flagged" : "");
+  };
+  EXPECT_EQ(with_match("Hello, {{name}}!", "Hallo, {{name}}!"), "used");
+  EXPECT_EQ(with_match("%s of %d", "%2$d von %1$s"), "used");
+  EXPECT_EQ(with_match("See https://example.org/en", "Siehe https://example.org/de"), "used");
+  EXPECT_EQ(with_match("{n, plural, other {# dogs}}", "{n, plural, one {ein Hund} other {# Hunde}}"), "used");
+  EXPECT_EQ(with_match("{{count}} file", "Eine Datei"), "used, flagged");
+  EXPECT_EQ(with_match("Hello, {{name}}!", "Hallo, {{Name}}!"), "refused, flagged");
+  EXPECT_EQ(with_match("Bye, {name}!", "Ade, {name!"), "refused, flagged");
+  EXPECT_EQ(with_match("Read the <1>terms</1>.", "Lies die <1>Regeln."), "refused, flagged");
+}
+
 TEST_F(Localising, MarksAMatchInXliffAndGivesItTheUnitsOwnCodes) {
   const std::string output = translation_of(
       "a.xlf", xliff("<trans-unit><source><g id='1'>Red</g> <g id='2'>dog</g></source><target><g "

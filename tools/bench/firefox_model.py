@@ -7,6 +7,7 @@ import json
 import re
 import subprocess
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy
 import safetensors.numpy
@@ -31,7 +32,7 @@ SETTINGS = {
     "transformer-postprocess": "dan",
 }
 
-Array = numpy.typing.NDArray[numpy.generic]
+Array: TypeAlias = numpy.typing.NDArray[numpy.generic]
 
 
 def products_per_token() -> int:

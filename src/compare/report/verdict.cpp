@@ -23,7 +23,7 @@ bool all_near_zero(const TestResults& test) {
   });
 }
 
-// What the first sentence must add to be true.
+// What a sentence that names the best system must add to be true.
 std::string scope_of(const Results& results) {
   const bool early = !not_converged(results).empty() || std::ranges::any_of(results.tests, all_near_zero);
   return std::string(results.protocol.on_valid ? " on the validation set" : "") +
@@ -117,8 +117,8 @@ std::string other_metrics_in_words(const Results& results, const TestResults& te
     }
   }
   if (!agreeing.empty())
-    text.insert(0,
-                fmt::format("{} is clearly best by {}. ", name_in_prose(results, leader), listed(agreeing)));
+    text.insert(0, fmt::format("{} is clearly best by {}{}. ", name_in_prose(results, leader),
+                               listed(agreeing), scope_of(results)));
   if (!open.empty()) text += fmt::format("There is no clear winner by {}. ", listed(open));
   return text;
 }

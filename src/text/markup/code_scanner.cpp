@@ -62,7 +62,7 @@ Span placeholder_span(DialectRole role, std::string_view text) {
 
 }  // namespace
 
-CodeScanner::CodeScanner(const std::vector<std::string>& keep, Vocabulary vocabulary)
+CodeScanner::CodeScanner(const std::vector<std::string>& keep, std::optional<Vocabulary> vocabulary)
     : kept_patterns_(keep.size()), vocabulary_(std::move(vocabulary)) {
   for (const std::string& pattern : keep) rules_.push_back({{DialectRole::variable}, Pattern(pattern)});
   for (const Dialect& dialect : dialects()) rules_.push_back({dialect});
@@ -233,7 +233,7 @@ bool CodeScanner::add_emphasis(std::string_view text, Extent match) {
 }
 
 bool CodeScanner::is_word(std::string_view text) const {
-  return text.size() > 2 && vocabulary_.encode(to_lower(text)).size() == 1;
+  return vocabulary_ && text.size() > 2 && vocabulary_->encode(to_lower(text)).size() == 1;
 }
 
 // The match is a word with the sign in it.

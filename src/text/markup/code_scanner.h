@@ -16,7 +16,7 @@ namespace tolk {
 class CodeScanner {
  public:
   // What the patterns of `keep` match is a placeholder. `vocabulary` tells an access key from snake_case.
-  CodeScanner(const std::vector<std::string>& keep, Vocabulary vocabulary);
+  explicit CodeScanner(const std::vector<std::string>& keep = {}, std::optional<Vocabulary> vocabulary = {});
 
   // Splits the text spans at their codes. Without `use_dialects`, it finds only what `keep` matches, and a
   // document's layout. Tags are not paired yet: see pair_tags().
@@ -40,7 +40,7 @@ class CodeScanner {
 
   std::vector<Rule> rules_;
   std::size_t kept_patterns_;  // how many rules, from the first, are the user's
-  Vocabulary vocabulary_;
+  std::optional<Vocabulary> vocabulary_;
 
   // Of the segment that is being scanned.
   Segment spans_;

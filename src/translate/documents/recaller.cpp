@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "translate/documents/review_file.h"
+#include "translate/memory/memory_text.h"
 #include "translate/memory/sentence_segments.h"
 
 namespace tolk {
@@ -21,13 +22,12 @@ RecalledText Recaller::recall(const DocumentUnit& unit, std::size_t index) {
       value != kept_.values.end() && value->second != joined_text(source.spans))
     return with({{.text = value->second}}, Origin::kept, kept_.file);
 
-  const MemoryQuery query = {
+  MemoryQuery query = {
       .source = source.spans,
       .context = unit.context,
-      .plural_form = unit.plural_forms.empty() ? std::nullopt : std::optional(unit.plural_forms[index]),
-      .accepts = [&](const Segment& translation) {
-        return !unit.accepts || unit.accepts(index, translation);
-      }};
+      .plural_form = unit.plural_forms.empty() ? std::nullopt : std::optional(unit.plural_forms[index])};
+  if (unit.accepts)
+    query.accepts = [&](const Segment& translation) { return unit.accepts(index, translation); };
   for (const Memory* memory : {&own_, translator_.memory}) {
     if (memory == nullptr || memory->empty()) continue;
     MemoryMatch match = memory->find(query);
@@ -37,7 +37,9 @@ RecalledText Recaller::recall(const DocumentUnit& unit, std::size_t index) {
   }
   if (takes_drafts_) {
     std::optional<Segment> draft = translator_.review->draft(unit.context, source.spans);
-    if (draft && query.accepts(*draft)) return with(std::move(*draft), Origin::draft, "");
+    if (draft && (query.accepts ? query.accepts(*draft)
+                                : compare_unmarked_codes(source.spans, *draft) != CodeMatch::other))
+      return with(std::move(*draft), Origin::draft, "");
   }
   // A format string's directives, and a plural's count, belong to the whole message.
   if (translator_.memory != nullptr && !translator_.memory->empty() && source.syntax.empty() && !source.count)

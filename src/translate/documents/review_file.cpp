@@ -42,6 +42,11 @@ struct StoredEntry {
   std::string rest;
 
   bool is_draft() const { return message && (message->fuzzy || message->forms.front().empty()); }
+  // In tolk's note, flags follow a semicolon.
+  bool has_flags() const {
+    const std::size_t note = comments.find(po_note_start);
+    return note != std::string::npos && comments.find("; ", note) < comments.find('\n', note);
+  }
   std::pair<std::string, std::string> key() const { return {message->context.value_or(""), message->id}; }
 
   std::string written() const {
@@ -185,6 +190,7 @@ void ReviewFile::write() const {
   std::map<Key, StoredEntry*> used;
   std::string unused;
   std::size_t drafts = 0;
+  std::size_t flagged = 0;
   for (StoredEntry& entry : stored) {
     if (entry.message && entry.message->is_header()) {
       header = header_in_utf8(entry);
@@ -197,6 +203,7 @@ void ReviewFile::write() const {
     if (entry.message && texts_.contains(entry.key()) && used.emplace(entry.key(), &entry).second) continue;
     if (entry.is_draft() && had_references && entry.references.empty()) continue;
     drafts += entry.is_draft() ? 1 : 0;
+    flagged += entry.is_draft() && entry.has_flags() ? 1 : 0;
     unused += '\n' + entry.written();
   }
 
@@ -211,10 +218,12 @@ void ReviewFile::write() const {
       entry.comments = comments_with_note(entry.comments, text.note);
       entry.rest = fuzzy_message(key.first, key.second, text.translation);
     }
+    flagged += (!entry.message || entry.is_draft()) && entry.has_flags() ? 1 : 0;
     file += '\n' + entry.written();
   }
   write_file_atomically(path_, file + unused);
-  log::info("{}: {} {} review", path_.string(), drafts, drafts == 1 ? "text awaits" : "texts await");
+  log::info("{}: {} {} review{}", path_.string(), drafts, drafts == 1 ? "text awaits" : "texts await",
+            flagged > 0 ? fmt::format(", {} with a flag", flagged) : "");
 }
 
 }  // namespace tolk

@@ -31,6 +31,12 @@ std::vector<const Span*> native_codes(const Segment& spans) {
   return codes;
 }
 
+// A format's own check knows better what it allows.
+CodeMatch fit_of(const MemoryQuery& query, const Segment& translation) {
+  if (!query.accepts) return compare_unmarked_codes(query.source, translation);
+  return query.accepts(translation) ? CodeMatch::same : CodeMatch::other;
+}
+
 }  // namespace
 
 void Memory::add_file(const std::filesystem::path& path, ReadOptions options,
@@ -116,7 +122,8 @@ MemoryMatch Memory::find(const MemoryQuery& query) const {
     for (std::size_t index = 0; index < entry->codes.size(); ++index)
       text += codes[entry->codes[index]]->text + entry->texts[index + 1];
     std::optional<Segment> translation = with_codes_of(query.source, text);
-    if (!translation || (query.accepts && !query.accepts(*translation))) {
+    const CodeMatch fit = translation ? fit_of(query, *translation) : CodeMatch::other;
+    if (fit == CodeMatch::other) {
       if (chosen != nullptr || !match.flags.empty()) continue;
       match.flags = {{Flag::Kind::memory,
                       fmt::format("'{}' in {} lacks the source's markup or placeholders, so it was not used.",
@@ -125,6 +132,11 @@ MemoryMatch Memory::find(const MemoryQuery& query) const {
       chosen = entry;
       match.translation = std::move(translation);
       match.file = files_[entry->file];
+      if (fit == CodeMatch::fewer) {
+        match.flags.push_back(
+            {Flag::Kind::memory, fmt::format("'{}' in {} leaves out a placeholder of the source.",
+                                             excerpt(trim(text)), match.file)});
+      }
     } else if (memory_text(*translation) != memory_text(*match.translation)) {
       match.flags.push_back(
           {Flag::Kind::memory, fmt::format("{} also translates this as '{}'. The first was taken.",

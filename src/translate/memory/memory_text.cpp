@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 #include <vector>
 
 #include "text/characters.h"
 #include "text/extent.h"
+#include "text/markup/code_scanner.h"
 #include "text/markup/tags.h"
 #include "text/unicode.h"
 
@@ -138,7 +140,42 @@ std::optional<Segment> with_breaks_of(std::span<const Span> source, const Segmen
   return broken;
 }
 
+struct UnmarkedCodes {
+  std::set<std::string> placeholders;
+  std::set<std::string> tags;
+  std::ptrdiff_t open_braces = 0;
+};
+
+// Addresses, paths and the like are left out, since a translator may change those.
+UnmarkedCodes unmarked_codes(const Segment& spans) {
+  const std::string text = joined_text(spans);
+  UnmarkedCodes codes = {.open_braces = std::ranges::count(text, '{') - std::ranges::count(text, '}')};
+  thread_local CodeScanner scanner;
+  for (const Span& span : scanner.scan({.spans = spans}, true)) {
+    if (span.kind == Span::Kind::text || span.native || span.text.find_first_of("{<%$") != 0) continue;
+    if (span.kind == Span::Kind::placeholder) {
+      // A translator reorders the arguments of printf by numbering them: %s becomes %2$s.
+      const std::size_t number_end = span.text.find_first_not_of("0123456789", 1);
+      const bool is_numbered = span.text[0] == '%' && number_end == span.text.find('$');
+      codes.placeholders.insert(
+          is_numbered && number_end < span.text.size() ? '%' + span.text.substr(number_end + 1) : span.text);
+    } else if (span.text[0] == '<') {
+      codes.tags.insert(span.text.substr(0, span.text.find_first_of(" >")));
+    }
+  }
+  return codes;
+}
+
 }  // namespace
+
+CodeMatch compare_unmarked_codes(const Segment& source, const Segment& translation) {
+  const UnmarkedCodes wanted = unmarked_codes(source);
+  const UnmarkedCodes found = unmarked_codes(translation);
+  if (found.open_braces != wanted.open_braces || found.tags != wanted.tags ||
+      !std::ranges::includes(wanted.placeholders, found.placeholders))
+    return CodeMatch::other;
+  return found.placeholders == wanted.placeholders ? CodeMatch::same : CodeMatch::fewer;
+}
 
 bool is_kept_code(const Span& span) {
   return span.kind != Span::Kind::text && !is_break(span) && !span.text.empty();

@@ -18,6 +18,12 @@ std::string memory_text(std::span<const Span> spans);
 // ends, and its breaks. Returns nothing unless `text` has each code once, with the pairs well nested.
 std::optional<Segment> with_codes_of(const Segment& source, std::string_view text);
 
+// How a translation's placeholders and tags compare with its source's, in a string that marks none of them.
+// It may rightly have `fewer` placeholders, as "one file" has for "{count} file". With `other` ones, a
+// program would fail.
+enum class CodeMatch { same, fewer, other };
+CodeMatch compare_unmarked_codes(const Segment& source, const Segment& translation);
+
 // Whether a span is a code that a translation must have.
 bool is_kept_code(const Span& span);
 
