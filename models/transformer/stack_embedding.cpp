@@ -33,7 +33,7 @@ float StackEmbedding::word_scale() const {
 
 Tensor StackEmbedding::with_positions(Context& ctx, Tensor x, std::span<const int> positions) const {
   trace_stage(ctx, "word", x);
-  if (shape_.positions == Positions::sinusoidal) add_sinusoids(ctx, x, positions, shape_.sinusoids);
+  if (shape_.positions == Positions::sinusoidal) add_sinusoids_of_kind(ctx, x, positions, shape_.sinusoids);
   if (shape_.positions == Positions::learned) {
     // A translation may outgrow the table, and then shares its last row.
     std::vector<int> rows(positions.begin(), positions.end());

@@ -64,10 +64,10 @@ Tensor embed(Context& ctx, const Weight& table, std::span<const int> ids) {
 }
 
 void add_sinusoids(Context& ctx, Tensor x, std::span<const int> positions) {
-  add_sinusoids(ctx, x, positions, SinusoidKind::paper);
+  add_sinusoids_of_kind(ctx, x, positions, SinusoidKind::paper);
 }
 
-void add_sinusoids(Context& ctx, Tensor x, std::span<const int> positions, SinusoidKind kind) {
+void add_sinusoids_of_kind(Context& ctx, Tensor x, std::span<const int> positions, SinusoidKind kind) {
   check_count("add_sinusoids", "positions, one for each row", positions.size(), x.rows);
   if (positions.empty()) return;
   const Arena::Scope scope(ctx);

@@ -10,6 +10,6 @@ namespace tolk {
 // for i < n. Marian and fairseq divide by n - 1, and fairseq also counts positions from 2.
 enum class SinusoidKind { paper, marian, fairseq };
 
-void add_sinusoids(Context& ctx, Tensor x, std::span<const int> positions, SinusoidKind kind);
+void add_sinusoids_of_kind(Context& ctx, Tensor x, std::span<const int> positions, SinusoidKind kind);
 
 }  // namespace tolk

@@ -145,7 +145,7 @@ const Direction& Catalogue::choose(const Languages& wanted, const std::optional<
     const std::string own_target = normal_tag(direction.languages.target);
     if (!tags_agree(own_source, source) || !tags_agree(own_target, target)) continue;
     sources.emplace(tag_language(own_source));
-    const int exact = (own_target == target ? 2 : 0) + (own_source == source ? 1 : 0);
+    const int exact = 2 * static_cast<int>(own_target == target) + static_cast<int>(own_source == source);
     if (exact <= best_exact) continue;
     best = &direction;
     best_exact = exact;

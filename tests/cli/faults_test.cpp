@@ -35,10 +35,17 @@ std::string metrics_without_times(const std::string& metrics) {
   std::string result;
   for (std::string line; std::getline(lines, line);) {
     nlohmann::json event = nlohmann::json::parse(line);
-    for (const char* key : {"train_seconds", "target_tokens_per_second", "peak_memory_mb"}) event.erase(key);
+    for (const char* key : {"train_seconds", "cpu_seconds", "target_tokens_per_second", "peak_memory_mb"})
+      event.erase(key);
     result += event.dump() + "\n";
   }
   return result;
+}
+
+std::string page_without_time(std::string page) {
+  const std::size_t end = page.find(" of training");
+  const std::size_t begin = page.rfind(' ', end - 1);
+  return page.erase(begin, end - begin);
 }
 
 // A checkpoint's header holds times too.
@@ -58,8 +65,9 @@ std::map<std::string, std::string> lasting_contents(const fs::path& folder) {
       continue;
     }
     const std::string bytes = fs::is_directory(path) ? "" : read_bytes(path);
-    contents[path.lexically_relative(folder)] =
-        path.extension() == ".jsonl" ? metrics_without_times(bytes) : bytes;
+    contents[path.lexically_relative(folder)] = path.extension() == ".jsonl"  ? metrics_without_times(bytes)
+                                                : path.extension() == ".html" ? page_without_time(bytes)
+                                                                              : bytes;
   }
   if (!newest.empty()) contents[newest.filename()] = tensors_alone(read_bytes(newest));
   return contents;

@@ -214,7 +214,7 @@ TEST_F(TrainCommand, TheAdviceAfterRunningOutOfMemoryWorks) {
       "data.train={generate: reverse, pairs: 1000, min_length: 40, max_length: 40}",
       "data.test=none",
       "data.valid=none",
-      "model.encoder={dim: 8, heads: 1, ffn: 4096}",
+      "model.encoder={dim: 8, heads: 1, head_dim: 1024, ffn: 4096}",
       "training.updates=1",
       "training.batch_tokens=40000",
       "training.micro_batch_tokens=40000"};

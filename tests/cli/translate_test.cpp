@@ -67,10 +67,14 @@ TEST_P(StoredSample, GivesItsRecordedTranslationsAndScores) {
   const std::string model = sample(GetParam());
   const Words targets = lines_in(read_bytes(sample("pairs.de")));
   const Words recorded = lines_in(read_bytes(model + ".scores"));
-  const auto translated =
-      objects_in(run_tolk({"translate", model, "-i", sample("pairs.en"), "--format", "jsonl"}).out);
+  EXPECT_EQ(lines_in(run_tolk({"translate", model, "-i", sample("pairs.en")}).out), targets);
+  // The scores are those of the int8 kernel for all CPUs. The one for VNNI rounds activations in another way.
+  const Launch without_vnni = {.launcher = {"/usr/bin/env", "DNNL_MAX_CPU_ISA=AVX2"}};
+  const auto translated = objects_in(
+      run_tolk({"translate", model, "-i", sample("pairs.en"), "--format", "jsonl"}, without_vnni).out);
   const Words scored = lines_in(
-      run_tolk({"score", model, "--source", sample("pairs.en"), "--target", sample("pairs.de")}).out);
+      run_tolk({"score", model, "--source", sample("pairs.en"), "--target", sample("pairs.de")}, without_vnni)
+          .out);
   ASSERT_EQ(translated.size(), targets.size());
   ASSERT_EQ(scored.size(), targets.size());
   for (std::size_t line = 0; line < targets.size(); ++line) {

@@ -77,7 +77,7 @@ TEST_P(Attention, QueriesThatShareTheirKeysGetTheSameBitsAsAlone) {
   std::vector<std::span<const int>> together;
   std::vector<std::vector<int>> copies;
   for (int query = 0; query < queries; ++query) {
-    together.push_back(std::span(shared).first(1 + query * 7 % 19));
+    together.emplace_back(std::span(shared).first(1 + query * 7 % 19));
     copies.emplace_back(together.back().begin(), together.back().end());
   }
   const std::vector<std::span<const int>> alone{copies.begin(), copies.end()};

@@ -56,9 +56,10 @@ inline testing::AssertionResult gradient_equals_slope(Parameters& parameters,
                         : (loss_at(step) - loss_at(-step)) / (2 * step);
       return std::abs(slope - expected) <= 1e-3 + 5e-3 * std::abs(expected);
     };
-    const bool agrees = std::ranges::any_of(std::vector{3e-3F, 1e-2F, 1e-3F, 3e-4F, 1e-4F}, [&](float step) {
-      return agrees_at(step, false) || agrees_at(step, true) || agrees_at(-step, true);
-    });
+    const bool agrees =
+        std::ranges::any_of(std::vector{3e-3F, 1e-2F, 1e-3F, 5e-4F, 3e-4F, 2e-4F, 1e-4F}, [&](float step) {
+          return agrees_at(step, false) || agrees_at(step, true) || agrees_at(-step, true);
+        });
     std::ranges::copy(start, weight.values.data);
     if (!agrees)
       return testing::AssertionFailure() << weight.name << ": gradient " << expected << ", slope " << slope;

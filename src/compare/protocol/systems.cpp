@@ -62,7 +62,7 @@ struct Input {
 Input parse_input(const std::string& text) {
   const std::size_t sign = text.find('=');
   if (sign == 0 || sign == std::string::npos || fs::exists(text)) return {text, "", {text}};
-  const Input input{text, text.substr(0, sign), listed_paths(text.substr(sign + 1))};
+  Input input{text, text.substr(0, sign), listed_paths(text.substr(sign + 1))};
   std::set<fs::path> seen;
   for (const std::string& path : input.paths) {
     if (!seen.insert(fs::canonical(input_path(path))).second)

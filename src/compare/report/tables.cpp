@@ -122,6 +122,12 @@ ReportTable main_table(const Results& results, const TestResults& test) {
   });
 }
 
+std::string outcome_of(const Trial& trial, const TuningOutcome& tuning) {
+  if (&trial == &tuning.trials[tuning.chosen]) return "chosen";
+  if (trial.diverged) return "diverged";
+  return trial.stages.size() < tuning_stages.size() ? "dropped" : "lost";
+}
+
 ReportTable tuning_table(const Results& results) {
   ReportTable table{.id = "tuning",
                     .title = "What was tried",
@@ -144,10 +150,7 @@ ReportTable tuning_table(const Results& results) {
         row.emplace_back(tuning.criterion == "loss" ? standing.loss : standing.score);
       row.resize(2 + tuning_stages.size());
       row.emplace_back(tuning.criterion);
-      row.emplace_back(std::string(&trial == &tuning.trials[tuning.chosen]      ? "chosen"
-                                   : trial.diverged                             ? "diverged"
-                                   : trial.stages.size() < tuning_stages.size() ? "dropped"
-                                                                                : "lost"));
+      row.emplace_back(outcome_of(trial, tuning));
     }
   }
   return table;

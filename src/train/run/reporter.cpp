@@ -48,7 +48,7 @@ void Reporter::log_step(const TrainingState& state, double rate, double gradient
   fields["gradient_norm"] = gradient_norm;
   fields["target_tokens_per_second"] = per(tokens, state.window.seconds);
   metrics_.add(fields);
-  if (since_page_.seconds() >= progress_page_seconds) draw_page();
+  if (since_page_.seconds() >= progress_page_seconds) draw_page(state.position, false);
 }
 
 void Reporter::validation(const Position& position, double spent, const Validation& result) {
@@ -65,7 +65,7 @@ void Reporter::validation(const Position& position, double spent, const Validati
   fields["averaged"] = result.averaged;
   fields["best"] = result.best;
   metrics_.add(fields);
-  if (!has_page_ || since_page_.seconds() >= 1) draw_page();
+  draw_page(position, false);
   log::info("{}{}{}", text, result.averaged ? ", averaged" : "", result.best ? ", best so far" : "");
 }
 
@@ -79,6 +79,8 @@ void Reporter::test(const std::vector<Score>& scores) {
 void Reporter::end(const TrainingState& state, std::size_t parameters, bool stopped_early) {
   const Position& position = state.position;
   const double speed = per(static_cast<double>(position.tokens), position.seconds);
+  // The page goes first, since nothing is written to a run whose log has ended.
+  draw_page(position, true);
   metrics_.add({{"event", "end"},
                 {"updates", position.updates},
                 {"epochs", position.epochs},
@@ -93,16 +95,18 @@ void Reporter::end(const TrainingState& state, std::size_t parameters, bool stop
                 {"skipped_updates", position.updates - state.steps},
                 {"stopped_early", stopped_early}});
   metrics_.sync();
-  draw_page();
   log::info("The run made {} updates in {}, at {:.0f} target tokens a second.", position.updates,
             clock_time(position.seconds), speed);
 }
 
-void Reporter::draw_page() {
+void Reporter::draw_page(const Position& position, bool finished) {
+  RunLog log = read_run_log(metrics_path_);
+  log.finished = finished;
+  log.updates = position.updates;
+  log.epochs = position.epochs;
+  log.seconds = position.seconds;
   const std::filesystem::path folder = std::filesystem::absolute(metrics_path_).parent_path();
-  write_file_atomically(folder / "progress.html",
-                        progress_page(folder.filename().string(), read_run_log(metrics_path_)));
-  has_page_ = true;
+  write_file_atomically(folder / "progress.html", progress_page(folder.filename().string(), log));
   since_page_ = {};
 }
 

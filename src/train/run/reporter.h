@@ -28,11 +28,10 @@ class Reporter {
   void prepare_checkpoint(TrainingState& state);
 
  private:
-  void draw_page();
+  void draw_page(const Position& position, bool finished);
 
   std::filesystem::path metrics_path_;
   MetricsLog metrics_;
-  bool has_page_ = false;
   Stopwatch since_page_;
 };
 
