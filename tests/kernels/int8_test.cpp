@@ -124,7 +124,7 @@ TEST_P(Int8, WithVnniAProductEqualsAPlainLoopOverValuesRoundedToTheWholeRange) {
     // Whole multiples of a row's scale, and a little more or less, so that there is one right way to round.
     const Random random(depth);
     const auto byte = [&](int i, int k) {
-      return k == i % depth ? -127 : random.below(255, i * depth + k) - 127.0F;
+      return k == i % values.cols ? -127 : random.below(255, i * values.cols + k) - 127.0F;
     };
     const auto scaled = [&](int i, int k, float off) {
       return (byte(i, k) + off) * (i + 1) / 500 / balance[k];

@@ -141,8 +141,8 @@ Vocabularies TranslationData::extended(const Vocabularies& vocabularies) {
     }
     for_target = for_source;
   }
-  const Vocabularies larger = with_tags({source.with_pieces(for_source), target.with_pieces(for_target)},
-                                        missing_tags(recipe_.data, source));
+  Vocabularies larger = with_tags({source.with_pieces(for_source), target.with_pieces(for_target)},
+                                  missing_tags(recipe_.data, source));
   log_added_pieces(source, larger.source, vocabularies.shared() ? "the vocabulary" : "the source's");
   if (!vocabularies.shared()) log_added_pieces(target, larger.target, "the target's");
   return larger;
