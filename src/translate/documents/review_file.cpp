@@ -56,6 +56,21 @@ struct StoredEntry {
   }
 };
 
+struct DraftCounts {
+  std::size_t drafts = 0;
+  std::size_t flagged = 0;
+
+  void add(const StoredEntry& draft) {
+    ++drafts;
+    if (draft.has_flags()) ++flagged;
+  }
+
+  std::string described() const {
+    return fmt::format("{} {} review{}", drafts, drafts == 1 ? "text awaits" : "texts await",
+                       flagged > 0 ? fmt::format(", {} with a flag", flagged) : "");
+  }
+};
+
 std::vector<StoredEntry> stored_entries(const std::filesystem::path& path) {
   std::vector<StoredEntry> entries;
   if (std::error_code missing; !std::filesystem::exists(path, missing)) return entries;
@@ -189,8 +204,7 @@ void ReviewFile::write() const {
   std::string header = new_header(language_);
   std::map<Key, StoredEntry*> used;
   std::string unused;
-  std::size_t drafts = 0;
-  std::size_t flagged = 0;
+  DraftCounts counts;
   for (StoredEntry& entry : stored) {
     if (entry.message && entry.message->is_header()) {
       header = header_in_utf8(entry);
@@ -202,8 +216,7 @@ void ReviewFile::write() const {
     });
     if (entry.message && texts_.contains(entry.key()) && used.emplace(entry.key(), &entry).second) continue;
     if (entry.is_draft() && had_references && entry.references.empty()) continue;
-    drafts += entry.is_draft() ? 1 : 0;
-    flagged += entry.is_draft() && entry.has_flags() ? 1 : 0;
+    if (entry.is_draft()) counts.add(entry);
     unused += '\n' + entry.written();
   }
 
@@ -213,17 +226,15 @@ void ReviewFile::write() const {
     const auto found = used.find(key);
     StoredEntry entry = found != used.end() ? *found->second : StoredEntry();
     entry.references.insert(entry.references.begin(), text.references.begin(), text.references.end());
-    drafts += !entry.message || entry.is_draft() ? 1 : 0;
     if (!entry.message || (entry.is_draft() && !text.note.empty())) {
       entry.comments = comments_with_note(entry.comments, text.note);
       entry.rest = fuzzy_message(key.first, key.second, text.translation);
     }
-    flagged += (!entry.message || entry.is_draft()) && entry.has_flags() ? 1 : 0;
+    if (!entry.message || entry.is_draft()) counts.add(entry);
     file += '\n' + entry.written();
   }
   write_file_atomically(path_, file + unused);
-  log::info("{}: {} {} review{}", path_.string(), drafts, drafts == 1 ? "text awaits" : "texts await",
-            flagged > 0 ? fmt::format(", {} with a flag", flagged) : "");
+  log::info("{}: {}", path_.string(), counts.described());
 }
 
 }  // namespace tolk
