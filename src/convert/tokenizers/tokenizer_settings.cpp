@@ -40,9 +40,9 @@ int TokenizerSettings::special_token_id(const std::vector<std::string>& pieces, 
   return static_cast<int>(found - pieces.begin());
 }
 
-void TokenizerSettings::refuse_added_tokens(const std::vector<std::string>& special_tokens) const {
+void TokenizerSettings::refuse_added_tokens(const std::vector<std::string>& allowed) const {
   const auto check = [&](const Settings& list, const std::string& key, const std::string& token) {
-    if (std::ranges::count(special_tokens, token) > 0) return;
+    if (std::ranges::count(allowed, token) > 0) return;
     list.refuse(key,
                 fmt::format("but tolk cannot import a tokenizer with added tokens, such as '{}'", token));
   };

@@ -26,7 +26,7 @@ class TokenizerSettings {
 
   // transformers matches added tokens in the text before it tokenises the rest. tolk does that only for
   // special tokens, so it refuses any other added token.
-  void refuse_added_tokens(const std::vector<std::string>& special_tokens) const;
+  void refuse_added_tokens(const std::vector<std::string>& allowed) const;
 
   const Settings config;
   const Settings fast;            // tokenizer.json
