@@ -176,6 +176,20 @@ TEST_F(Localising, AnswersLinesFromTheMemoryInTheirOrder) {
   EXPECT_EQ(answers[1].memory, "");
 }
 
+TEST_F(Localising, FlagsALineWhoseMatchHasOtherPlaceholders) {
+  remember("broken.tsv", "en\tde\nHello {name}\tHallo {Name}\n");
+  Memory memory;
+  memory.add_files(options.memories, options.languages, "");
+  const Asked lines = {"dog", "Hello {name}"};
+  const std::vector<RecalledLine> answers =
+      translate_with_memory(lines, memory, [](std::span<const std::string> missing) {
+        return std::vector<Translation>(missing.size(), {.candidates = {{.text = "model"}}});
+      });
+  EXPECT_TRUE(answers[0].translation.best().flags.empty());
+  EXPECT_EQ(answers[1].translation.best().text, "model");
+  EXPECT_THAT(flag_names(answers[1].translation.best().flags), testing::ElementsAre("memory"));
+}
+
 TEST_F(Localising, TranslatesATreeAndCopiesTheRest) {
   for (const char* name :
        {"en/a.md", "en/sub/b.HTML", "en/c.txt", "en/robots.txt", "en/d.yaml", "en/.git/e.md", "en/skip/f.md"})

@@ -37,9 +37,7 @@ RecalledText Recaller::recall(const DocumentUnit& unit, std::size_t index) {
   }
   if (takes_drafts_) {
     std::optional<Segment> draft = translator_.review->draft(unit.context, source.spans);
-    if (draft && (query.accepts ? query.accepts(*draft)
-                                : compare_unmarked_codes(source.spans, *draft) != CodeMatch::other))
-      return with(std::move(*draft), Origin::draft, "");
+    if (draft && query.fit_of(*draft) != CodeMatch::other) return with(std::move(*draft), Origin::draft, "");
   }
   // A format string's directives, and a plural's count, belong to the whole message.
   if (translator_.memory != nullptr && !translator_.memory->empty() && source.syntax.empty() && !source.count)

@@ -31,13 +31,13 @@ std::vector<const Span*> native_codes(const Segment& spans) {
   return codes;
 }
 
-// A format's own check knows better what it allows.
-CodeMatch fit_of(const MemoryQuery& query, const Segment& translation) {
-  if (!query.accepts) return compare_unmarked_codes(query.source, translation);
-  return query.accepts(translation) ? CodeMatch::same : CodeMatch::other;
-}
-
 }  // namespace
+
+// A format's own check knows better what it allows.
+CodeMatch MemoryQuery::fit_of(const Segment& translation) const {
+  if (!accepts) return compare_unmarked_codes(source, translation);
+  return accepts(translation) ? CodeMatch::same : CodeMatch::other;
+}
 
 void Memory::add_file(const std::filesystem::path& path, ReadOptions options,
                       const std::function<bool(const Segment&)>& is_wanted) {
@@ -122,7 +122,7 @@ MemoryMatch Memory::find(const MemoryQuery& query) const {
     for (std::size_t index = 0; index < entry->codes.size(); ++index)
       text += codes[entry->codes[index]]->text + entry->texts[index + 1];
     std::optional<Segment> translation = with_codes_of(query.source, text);
-    const CodeMatch fit = translation ? fit_of(query, *translation) : CodeMatch::other;
+    const CodeMatch fit = translation ? query.fit_of(*translation) : CodeMatch::other;
     if (fit == CodeMatch::other) {
       if (chosen != nullptr || !match.flags.empty()) continue;
       match.flags = {{Flag::Kind::memory,

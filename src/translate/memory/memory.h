@@ -10,6 +10,7 @@
 
 #include "formats/pairs.h"
 #include "translate/flags.h"
+#include "translate/memory/memory_text.h"
 
 // This folder reuses approved translations. Start with Memory; recalled_lines.h asks it for plain lines, and
 // documents/recaller.h for documents.
@@ -20,6 +21,8 @@ struct MemoryQuery {
   std::string_view context;  // as in MemoryEntry
   std::optional<std::size_t> plural_form;
   std::function<bool(const Segment& translation)> accepts;  // may be empty
+
+  CodeMatch fit_of(const Segment& translation) const;
 };
 
 struct MemoryMatch {
