@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #undef HWY_TARGET_INCLUDE
@@ -196,15 +197,18 @@ void dequantise_row(float* y, const Quantised& w, int row) {
       w.panels + row / int8_panel_width * panel_quads(w.depth) + row % int8_panel_width;
   const float scale = w.scales[row];
   for (int first = 0; first < w.depth; first += block_values) {
+    std::array<std::uint32_t, block_quads> gathered;
+    for (std::uint32_t& quad : gathered) quad = *std::exchange(quads, quads + int8_panel_width);
     std::array<float, block_values> block;
-    for (int quad = 0; quad < block_quads; ++quad, quads += int8_panel_width) {
 #pragma GCC unroll 4
-      for (int byte = 0; byte < 4; ++byte) {
-        const int value = static_cast<std::uint8_t>(*quads >> 8 * byte) - weight_offset;
-        block[byte * block_quads + quad] = scale * static_cast<float>(value);
+    for (int byte = 0; byte < 4; ++byte) {
+#pragma omp simd
+      for (int quad = 0; quad < block_quads; ++quad) {
+        const int k = byte * block_quads + quad;
+        const int value = static_cast<int>(gathered[quad] >> 8 * byte & 0xFFU) - weight_offset;
+        block[k] = scale * static_cast<float>(value) * w.balance[first + k];
       }
     }
-    for (int k = 0; k < block_values; ++k) block[k] *= w.balance[first + k];
     std::copy_n(block.begin(), std::min(block_values, w.depth - first), y + first);
   }
 }

@@ -12,10 +12,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace tolk::kernel::HWY_NAMESPACE {
 
-// The chosen rows lie all over the memory, where the CPU cannot foresee them.
+// The chosen rows lie all over the memory, where the CPU cannot foresee them, so they are prefetched.
+constexpr int rows_ahead = 12;
+
 HWY_INLINE void prefetch_row(const void* w, std::span<const int> rows, std::size_t place, int row_bytes) {
-  constexpr std::size_t ahead = 12;
-  const std::ptrdiff_t row = rows[std::min(place + ahead, rows.size() - 1)];
+  const std::ptrdiff_t row = rows[std::min(place + rows_ahead, rows.size() - 1)];
   for (int byte = 0; byte < row_bytes; byte += cache_line_bytes)
     hwy::Prefetch(static_cast<const char*>(w) + row * row_bytes + byte);
 }
@@ -32,27 +33,41 @@ void multiply_float_rows(Matrix y, Matrix x, Matrix w, std::span<const int> rows
   }
 }
 
-// The dot products of one row of signed bytes with the chosen rows of unsigned ones. Both have `quads` quads.
-void sum_int8_rows(std::int32_t* totals, const std::int32_t* x, const std::int32_t* w, int quads,
-                   std::span<const int> rows, bool vnni) {
-  for (std::size_t place = 0; place < rows.size(); ++place) {
-    prefetch_row(w, rows, place, 4 * quads);
-    const std::int32_t* row = w + std::ptrdiff_t{rows[place]} * quads;
-    Ints sum = hn::Zero(ints);
-    for (int quad = 0; quad < quads; quad += lanes) {
-      const Ints weights = hn::Load(ints, row + quad);
-      const Ints inputs = hn::LoadU(ints, x + quad);
-      sum = vnni ? add_quad_products(sum, weights, inputs)
-                 : sum + add_halves(add_products(hn::Zero(ints), weights, inputs));
-    }
-    totals[place] = hn::GetLane(hn::SumOfLanes(ints, sum));
+// The dot products of a row of signed bytes with `count` chosen rows of unsigned ones, all of `quads` quads.
+// Each ends up spread over lanes / count neighbouring lanes, so all rows share the cost of adding lanes up.
+template <int count, bool vnni>
+HWY_INLINE Ints dot_products(const std::int32_t* x, const std::int32_t* w, std::ptrdiff_t quads,
+                             const int* rows) {
+#if HWY_TARGET != HWY_SCALAR
+  if constexpr (count > 1) {
+    const Ints low = dot_products<count / 2, vnni>(x, w, quads, rows);
+    const Ints high = dot_products<count / 2, vnni>(x, w, quads, rows + count / 2);
+    return hn::ConcatEven(ints, high, low) + hn::ConcatOdd(ints, high, low);
   }
+#endif
+  const std::int32_t* row = w + rows[0] * quads;
+  const std::int32_t* later_row = w + rows[rows_ahead] * quads;
+  Ints sum = hn::Zero(ints);
+  for (std::ptrdiff_t quad = 0; quad < quads; quad += lanes) {
+    hwy::Prefetch(later_row + quad);
+    const Ints weights = hn::Load(ints, row + quad);
+    const Ints inputs = hn::LoadU(ints, x + quad);
+    sum = vnni ? add_quad_products(sum, weights, inputs)
+               : sum + add_halves(add_products(hn::Zero(ints), weights, inputs));
+  }
+  return sum;
 }
 
-// y = y · scales + bias, rounded as the whole product's is.
-void scale_totals(std::span<float> y, const float* scales, const float* bias) {
+// One row of the result, rounded as the whole product's is. `rows`, `scales` and `biases` are those of the
+// chosen rows, and are padded.
+void multiply_int8_rows(std::span<float> y, DenseInt8Rows x, const std::int32_t* w, int quads,
+                        const int* rows, const float* scales, const float* biases, bool vnni) {
   for_vectors(y.size(), [&](auto at) HWY_ATTR {
-    at.store(y.data(), hn::MulAdd(at.load(y.data()), at.load(scales), at.load(bias)));
+    const Ints totals = vnni ? dot_products<lanes, true>(x.quads, w, quads, rows + at.first)
+                             : dot_products<lanes, false>(x.quads, w, quads, rows + at.first);
+    const WholeVector whole{at.first};
+    at.store(y.data(), hn::MulAdd(hn::ConvertTo(floats, totals + hn::Set(ints, *x.starts)),
+                                  whole.load(scales) * all(*x.scales), whole.load(biases)));
   });
 }
 
@@ -63,8 +78,10 @@ HWY_AFTER_NAMESPACE();
 namespace tolk::kernel {
 
 HWY_EXPORT(multiply_float_rows);
-HWY_EXPORT(sum_int8_rows);
-HWY_EXPORT(scale_totals);
+HWY_EXPORT(multiply_int8_rows);
+
+// The widest vector, and the rows that are prefetched beyond it.
+constexpr int row_padding = 32;
 
 RowMajorWeight::RowMajorWeight(const Weight& weight) : values_(weight.values) {
   if (!values_.empty()) return;
@@ -94,19 +111,20 @@ void RowMajorWeight::multiply(Arena& arena, Matrix y, Matrix x, std::span<const 
   if (!values_.empty()) return HWY_DYNAMIC_DISPATCH(multiply_float_rows)(y, x, values_, rows, bias);
   const Arena::Scope scope(arena);
   const DenseInt8Rows rounded = int8_->dense_input(arena, x);
-  const std::span<std::int32_t> totals = arena.array<std::int32_t>(rows.size());
-  const std::span<float> scales = arena.array<float>(rows.size());
-  const std::span<float> biases = arena.array<float>(rows.size());
+  const std::size_t padded = rows.size() + row_padding;
+  const std::span<int> chosen = arena.array<int>(padded);
+  const std::span<float> scales = arena.array<float>(padded);
+  const std::span<float> biases = arena.array<float>(padded);
+  std::ranges::copy(rows, chosen.begin());
+  std::ranges::fill(chosen.last(row_padding), 0);
+  for (std::size_t place = 0; place < padded; ++place) {
+    scales[place] = quantised_.scales[chosen[place]];
+    biases[place] = bias ? bias[chosen[place]] : 0;
+  }
   for (int i = 0; i < x.rows; ++i) {
-    HWY_DYNAMIC_DISPATCH(sum_int8_rows)
-    (totals.data(), rounded.from_row(i).quads, reinterpret_cast<const std::int32_t*>(copy_.data()),
-     row_bytes_ / 4, rows, int8_->uses_vnni());
-    for (std::size_t place = 0; place < rows.size(); ++place) {
-      y[i][place] = static_cast<float>(totals[place] + rounded.starts[i]);
-      scales[place] = quantised_.scales[rows[place]] * rounded.scales[i];
-      biases[place] = bias ? bias[rows[place]] : 0;
-    }
-    HWY_DYNAMIC_DISPATCH(scale_totals)(y.row(i), scales.data(), biases.data());
+    HWY_DYNAMIC_DISPATCH(multiply_int8_rows)
+    (y.row(i), rounded.from_row(i), reinterpret_cast<const std::int32_t*>(copy_.data()), row_bytes_ / 4,
+     chosen.data(), scales.data(), biases.data(), int8_->uses_vnni());
   }
 }
 
