@@ -58,7 +58,7 @@ std::string formatted_number(double value, int decimals = 0);
 // Margins get columns of their own, and fractions get four decimals.
 std::string table_as_csv(const ReportTable& table);
 
-// One box for the booktabs package, which fits a column of a two-column article. Columns that would not fit
+// For the booktabs package, to fit a column of a two-column article. Columns and rows that would not fit
 // go on in further panels below. These two are in table_latex.cpp.
 std::string table_as_latex(const ReportTable& table);
 // The same in a `table` environment, with the title and the note as its caption.

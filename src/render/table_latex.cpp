@@ -5,6 +5,7 @@
 #include <map>
 #include <span>
 #include <sstream>
+#include <utility>
 
 #include "base/printable.h"
 #include "render/display.h"
@@ -18,6 +19,10 @@ namespace {
 constexpr double page_column_width = 216;
 constexpr double column_gap = 6;
 constexpr double widest_text = 76;  // a wider cell of text is wrapped
+constexpr double mark_width = 4.5;  // of each character, as a superscript
+// In lines of text: a page holds 57, and a panel's heading and rules take up to 6.
+constexpr int page_lines = 54;
+constexpr int heading_lines = 6;
 
 using FormattedRows = std::vector<std::vector<FormattedCell>>;
 
@@ -78,6 +83,7 @@ struct LatexColumn {
   std::string format;
   double width = 0;
   std::vector<std::string> cells;  // the heading first
+  std::vector<int> lines = {0};    // at most so many, for each of them. The heading's are not counted
 };
 
 // A heading's words are stacked, so that it is no wider than its longest word or the values below.
@@ -101,8 +107,14 @@ void stack_heading(const FormattedCell& heading, LatexColumn& column) {
 LatexColumn latex_column(const FormattedRows& rows, std::size_t index, double text_width) {
   const FormattedCell& heading = rows.front()[index];
   LatexColumn column{.format = heading.numeric ? "r" : "l", .cells = {""}};
-  for (const auto& row : std::span(rows).subspan(1))
-    column.width = std::max(column.width, latex_width(row[index].text + row[index].margin + row[index].mark));
+  double marks = 0;
+  for (const auto& row : std::span(rows).subspan(1)) {
+    column.width = std::max(column.width, latex_width(row[index].text + row[index].margin));
+    double width = 0;
+    for_each_character(row[index].mark, [&](UChar32, std::string_view) { width += mark_width; });
+    marks = std::max(marks, width);
+  }
+  column.width += marks;
   const bool wrapped = !heading.numeric && column.width > text_width;
   if (wrapped) {
     column.width =
@@ -114,26 +126,59 @@ LatexColumn latex_column(const FormattedRows& rows, std::size_t index, double te
     std::string text =
         wrapped ? "\\raggedright " + breakable_latex(cell.text, column.width) : latex_text(cell.text);
     if (cell.best) text = "\\textbf{" + text + '}';
-    if (!cell.mark.empty()) text += "\\textsuperscript{" + latex_text(cell.mark) + '}';
+    const std::string mark = cell.mark.empty() ? "" : "\\textsuperscript{" + latex_text(cell.mark) + '}';
+    // Every number leaves room for the marks, so that the decimal points line up.
+    text += heading.numeric && marks > 0 ? fmt::format("\\makebox[{}pt][l]{{{}}}", marks, mark) : mark;
     column.cells.push_back(text + latex_text(cell.margin));
+    // Ragged lines are taken to be two thirds full.
+    column.lines.push_back(wrapped ? static_cast<int>(std::ceil(1.5 * latex_width(cell.text) / column.width))
+                                   : 1);
   }
   stack_heading(heading, column);
   return column;
 }
 
-std::string latex_panel(const std::vector<LatexColumn>& columns) {
-  std::string latex = "\\begin{tabular}{@{}";
-  for (const LatexColumn& column : columns) latex += column.format;
-  latex += "@{}}\n\\toprule\n";
-  for (std::size_t row = 0; row < columns.front().cells.size(); ++row) {
-    for (const LatexColumn& column : columns)
-      latex += (&column == &columns.front() ? "" : " & ") + column.cells[row];
-    // After \raggedright, two backslashes would end a line of the cell, and not the row.
-    latex += columns.back().format.starts_with('p') ? " \\tabularnewline\n" : " \\\\\n";
-    if (row == 0) latex += "\\midrule\n";
-  }
-  return latex + "\\bottomrule\n\\end{tabular}";
+std::string latex_row(const std::vector<LatexColumn>& columns, std::size_t row) {
+  std::string latex;
+  for (const LatexColumn& column : columns)
+    latex += (&column == &columns.front() ? "" : " & ") + column.cells[row];
+  // After \raggedright, two backslashes would end a line of the cell, and not the row.
+  return latex + (columns.back().format.starts_with('p') ? " \\tabularnewline\n" : " \\\\\n");
 }
+
+struct LatexPanels {
+  std::vector<std::string> tabulars;
+  int lines = 0;  // of them all
+
+  // Adds one tabular, or several if the rows would not fit on a page.
+  void add(const std::vector<LatexColumn>& columns) {
+    std::string head = "\\begin{tabular}{@{}";
+    for (const LatexColumn& column : columns) head += column.format;
+    head += "@{}}\n\\toprule\n" + latex_row(columns, 0) + "\\midrule\n";
+    std::string body;
+    int height = heading_lines;
+    const auto finish = [&] {
+      tabulars.push_back(head + std::exchange(body, "") + "\\bottomrule\n\\end{tabular}");
+      lines += std::exchange(height, heading_lines);
+    };
+    for (std::size_t row = 1; row < columns.front().cells.size(); ++row) {
+      int row_lines = 1;
+      for (const LatexColumn& column : columns) row_lines = std::max(row_lines, column.lines[row]);
+      if (!body.empty() && height + row_lines > page_lines) finish();
+      body += latex_row(columns, row);
+      height += row_lines;
+    }
+    finish();
+  }
+
+  // One box if that fits on a page, and else a paragraph for each panel, between which a page can end.
+  std::string joined() const {
+    if (tabulars.size() == 1) return tabulars.front();
+    if (lines > page_lines) return fmt::format("{}\\par", fmt::join(tabulars, "\\par\\medskip\\noindent\n"));
+    return fmt::format("\\begin{{tabular}}{{@{{}}l@{{}}}}\n{}\n\\end{{tabular}}",
+                       fmt::join(tabulars, " \\\\\n\\noalign{\\medskip}\n"));
+  }
+};
 
 std::string latex_box(const ReportTable& table) {
   const FormattedRows rows = formatted_rows(table);
@@ -144,24 +189,21 @@ std::string latex_box(const ReportTable& table) {
     const double room = page_column_width - latex_column(rows, index, widest_text).width;
     name_width = std::min(name_width, std::floor(room / std::max<std::size_t>(naming, 1) - column_gap));
   }
-  std::vector<std::string> panels;
+  LatexPanels panels;
   std::vector<LatexColumn> panel;
   for (std::size_t index = 0; index < table.columns.size(); ++index) {
     LatexColumn column = latex_column(rows, index, index < naming ? name_width : widest_text);
     double width = column.width;
     for (const LatexColumn& earlier : panel) width += earlier.width + column_gap;
     if (panel.size() > naming && width > page_column_width) {
-      panels.push_back(latex_panel(panel));
+      panels.add(panel);
       panel.resize(naming);
     }
     panel.push_back(std::move(column));
   }
-  panels.push_back(latex_panel(panel));
-  const std::string all = panels.size() == 1
-                              ? panels.front()
-                              : fmt::format("\\begin{{tabular}}{{@{{}}l@{{}}}}\n{}\n\\end{{tabular}}",
-                                            fmt::join(panels, " \\\\\n\\noalign{\\medskip}\n"));
-  return fmt::format("{{\\footnotesize\\setlength{{\\tabcolsep}}{{{}pt}}%\n{}}}\n", column_gap / 2, all);
+  panels.add(panel);
+  return fmt::format("{{\\footnotesize\\setlength{{\\tabcolsep}}{{{}pt}}%\n{}}}\n", column_gap / 2,
+                     panels.joined());
 }
 
 std::string latex_comment(const ReportTable& table) {
@@ -173,8 +215,9 @@ std::string latex_comment(const ReportTable& table) {
 std::string table_as_latex(const ReportTable& table) { return latex_comment(table) + latex_box(table); }
 
 std::string table_as_latex_float(const ReportTable& table) {
-  return fmt::format("{}\\begin{{table}}\n\\centering\n{}\\caption{{{}. {}}}\n\\end{{table}}\n",
-                     latex_comment(table), latex_box(table), latex_text(table.title), latex_text(table.note));
+  return fmt::format(
+      "{}\\begin{{table}}\n\\centering\n{}\\caption{{{}. {}}}\n\\label{{tab:{}}}\n\\end{{table}}\n",
+      latex_comment(table), latex_box(table), latex_text(table.title), latex_text(table.note), table.id);
 }
 
 }  // namespace tolk

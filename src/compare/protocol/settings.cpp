@@ -23,11 +23,12 @@ std::string training_in_words(const Recipe& recipe) {
                                     "an inverse square root schedule", "a constant rate"};
   constexpr std::array criteria = {"BLEU", "loss", "chrF"};
   return fmt::format(
-      "{} for {}, with {}, batches of {} target tokens, label smoothing {} and checkpoint selection by "
+      "{} for {}{}, with {}, batches of {} target tokens, label smoothing {} and checkpoint selection by "
       "validation {}",
       training.optimizer.kind == OptimizerKind::muon ? "Muon" : "AdamW", fmt::join(limits, " or "),
-      schedules[static_cast<int>(training.schedule.decay)], formatted_number(training.batch_tokens),
-      training.label_smoothing, criteria[static_cast<int>(training.validation.best_by)]);
+      limits.size() > 1 ? ", whichever came first" : "", schedules[static_cast<int>(training.schedule.decay)],
+      formatted_number(training.batch_tokens), training.label_smoothing,
+      criteria[static_cast<int>(training.validation.best_by)]);
 }
 
 std::string key_that_seeds_differ_in(const ComparedSystem& system) {

@@ -51,6 +51,12 @@ std::string interval_in_words(const Results& results) {
       most_seeds(results) > 1 ? ", over sentences and seeds" : " over sentences, for one seed");
 }
 
+// No speed is set in bold if another program disturbed any timing.
+BestValue if_undisturbed(const Results& results, BestValue best) {
+  const auto disturbed = [&](int system) { return timing_was_disturbed(results, system); };
+  return systems_where(results, disturbed).empty() ? best : BestValue::none;
+}
+
 TableCell with_margin(const ScoreEstimate& estimate) { return {estimate.score, estimate.interval.margin()}; }
 
 // Appends a score for each of `groups`, such as length buckets, under the heading "NAME (n=COUNT)".
@@ -83,7 +89,10 @@ std::string finding_in_words(const Results& results, const PairResults& pair) {
 }  // namespace
 
 ReportTable summary_table(const Results& results, const TestResults& test) {
-  const std::string note = interval_in_words(results) + " The best value of a column is bold.";
+  const BestValue fastest = if_undisturbed(results, BestValue::highest);
+  const std::string note =
+      interval_in_words(results) +
+      (fastest == BestValue::none ? " The best score is bold." : " The best value of a column is bold.");
   return with_system_rows({"summary", "Quality and cost", note}, results, [&](int system) -> SystemRow {
     const SystemFacts& facts = results.systems[system];
     const ForEachMetric<ScoreEstimate>& scores = test.systems[system].scores;
@@ -93,8 +102,8 @@ ReportTable summary_table(const Results& results, const TestResults& test) {
             metric_cell(results, chrf_index, scores[chrf_index].score),
             metric_cell(results, ter_index, test.unspaced ? TableCell() : scores[ter_index].score),
             {"Parameters, millions", facts.model ? facts.model->parameters / 1e6 : TableCell(), 2},
-            {"Training, tokens/s", training, 0, BestValue::highest},
-            {"Translation, sentences/s", translation, 1, BestValue::highest}};
+            {"Training, tokens/s", training, 0, fastest},
+            {"Translation, sentences/s", translation, 1, fastest}};
   });
 }
 
@@ -250,8 +259,9 @@ ReportTable training_cost_table(const Results& results) {
     if (!facts.log || facts.log->seconds <= 0) return {};
     const RunLog& log = *facts.log;
     const std::optional<double> speed = field_of(facts.training_speed, &TrainingSpeed::tokens_per_second);
-    return {{"Speed now, tokens/s", speed, 0, BestValue::highest},
-            {"Time at that speed, s", speed ? log.tokens / *speed : TableCell(), 0, BestValue::lowest},
+    return {{"Speed now, tokens/s", speed, 0, if_undisturbed(results, BestValue::highest)},
+            {"Time at that speed, s", speed ? log.tokens / *speed : TableCell(), 0,
+             if_undisturbed(results, BestValue::lowest)},
             {"Logged speed, tokens/s", log.tokens / log.seconds, 0},
             {"Logged time, s", log.seconds, 0},
             {"Logged threads", log.threads, 0},
@@ -266,9 +276,9 @@ ReportTable translation_cost_table(const Results& results, const TestResults& te
   return with_system_rows({"translation-cost", "Translation", note}, results, [&](int system) -> SystemRow {
     const std::optional<TranslationCost>& cost = test.systems[system].cost;
     if (!cost) return {};
-    return {{"Sentences/s", cost->sentences_per_second, 1, BestValue::highest},
-            {"Source words/s", cost->words_per_second, 0, BestValue::highest},
-            {"Latency, ms", cost->latency_ms, 1, BestValue::lowest},
+    return {{"Sentences/s", cost->sentences_per_second, 1, if_undisturbed(results, BestValue::highest)},
+            {"Source words/s", cost->words_per_second, 0, if_undisturbed(results, BestValue::highest)},
+            {"Latency, ms", cost->latency_ms, 1, if_undisturbed(results, BestValue::lowest)},
             {"Peak memory, MB", cost->peak_memory_mb, 0, BestValue::lowest}};
   });
 }
