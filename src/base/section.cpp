@@ -193,7 +193,10 @@ Section Section::from_assignments(const std::vector<std::string>& assignments) {
 Section Section::overlaid(const Section& top, const std::vector<std::string>& replaced) const {
   Node root = tree_->root;
   overlay(root, top.tree_->root, "", replaced);
-  if (!top.tree_->root.file.empty()) root.place = top.tree_->root.place;
+  if (!top.tree_->root.file.empty()) {
+    root.place = top.tree_->root.place;
+    root.file = top.tree_->root.file;
+  }
   return Section(std::move(root));
 }
 

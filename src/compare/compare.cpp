@@ -17,6 +17,7 @@
 #include "compare/report/report.h"
 #include "compare/training/run_planner.h"
 #include "compare/training/runs.h"
+#include "train/run/convergence.h"
 
 namespace tolk {
 namespace {

@@ -91,13 +91,10 @@ std::optional<int> read_shortlist_size(Section decoding) {
   return decoding.integer("shortlist", 1, {1, 1000});
 }
 
-}  // namespace
-
-Recipe load_recipe(const std::filesystem::path& file, const std::vector<std::string>& assignments,
-                   const Architectures& architectures) {
+Recipe read_recipe(const Section& layers, const yaml::Node& defaults, const Architectures& architectures) {
   // `task` and `from` decide what is inherited, so they are read before the merged tree exists. They are read
   // again from the merged tree, which would otherwise refuse them as unknown and not write them out.
-  Section written = layered_keys(file, assignments, architectures.front().name);
+  Section written = Section(defaults).overlaid(layers);
   const bool translating = read_task_kind(written) == TaskKind::translate;
   const InitialModel initial = read_initial_model(written.section("model"), translating);
   const Inheritance inheritance(initial, written.section("model"), architectures);
@@ -137,8 +134,46 @@ Recipe load_recipe(const std::filesystem::path& file, const std::vector<std::str
   }
   keys.refuse_unread();
   recipe.keys = keys.resolved_tree();
-  recipe.written = keys.flattened();
+  recipe.written = layers.flattened();
+  recipe.layers = layers;
   return recipe;
+}
+
+bool trains_new_translation_model(const Recipe& recipe) {
+  return recipe.task == TaskKind::translate && recipe.initial_model.none();
+}
+
+bool gives_shape(const Recipe& recipe) {
+  return std::ranges::any_of(recipe.written, [](const auto& entry) {
+    return entry.first.starts_with("model.encoder") || entry.first.starts_with("model.decoder");
+  });
+}
+
+}  // namespace
+
+bool Recipe::gives_budget() const {
+  const Budget& budget = training.budget;
+  return written.contains("training.epochs") || budget.updates || budget.minutes || budget.cpu_minutes;
+}
+
+Recipe load_recipe(const std::filesystem::path& file, const std::vector<std::string>& assignments,
+                   const Architectures& architectures) {
+  Recipe recipe = read_recipe(layered_keys(file, assignments, architectures.front().name), {}, architectures);
+  if (!trains_new_translation_model(recipe) || (recipe.gives_budget() && gives_shape(recipe)))
+    recipe.corpus_defaults.emplace();
+  return recipe;
+}
+
+Recipe with_corpus_defaults(const Recipe& recipe, const yaml::Node& defaults,
+                            const Architectures& architectures) {
+  if (!trains_new_translation_model(recipe)) return recipe;
+  yaml::Node layer = defaults;
+  // The first limit ends a run, so the epochs that were chosen must not cut a budget that is given later.
+  if (yaml::Node* training = layer.find("training"); training != nullptr && recipe.gives_budget())
+    std::erase_if(training->children, [](const yaml::Node& child) { return child.key == "epochs"; });
+  Recipe settled = read_recipe(recipe.layers.value(), layer, architectures);
+  settled.corpus_defaults = defaults;
+  return settled;
 }
 
 bool read_protect(Section decoding, bool fallback) {

@@ -40,11 +40,22 @@ struct Recipe {
   bool cleans_hold_out = true;  // whether validation pairs from data.train must meet its length limits
   yaml::Node keys;  // all keys, defaults included; written out, they give this recipe from any folder
   std::map<std::string, std::string> written;  // the keys that were not left to their defaults
+  std::optional<Section> layers;               // the recipe's files and --set, merged
+  // The defaults that lie under those. A new translation model has none yet if its recipe leaves the budget
+  // or the model's shape to tolk: they wait for the size of the corpus. Every other recipe has an empty
+  // mapping.
+  std::optional<yaml::Node> corpus_defaults;
+
+  bool gives_budget() const;
 };
 
 // `assignments` are the values of --set.
 Recipe load_recipe(const std::filesystem::path& file, const std::vector<std::string>& assignments,
                    const Architectures& architectures);
+
+// The same recipe, with `defaults` for the keys that it does not give.
+Recipe with_corpus_defaults(const Recipe& recipe, const yaml::Node& defaults,
+                            const Architectures& architectures);
 
 // Reads the key `protect` of a `decoding` section.
 bool read_protect(Section decoding, bool fallback);

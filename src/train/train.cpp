@@ -9,6 +9,7 @@
 #include "train/data/dataset.h"
 #include "train/initial_weights.h"
 #include "train/run/changes.h"
+#include "train/run/convergence.h"
 #include "train/tasks/task.h"
 #include "train/trainer.h"
 
@@ -32,10 +33,12 @@ void wait_for_first_rank(const Ranks& ranks, const Recipe& recipe) {
               ranks.index());
 }
 
-TrainResult assist_first_rank(const Recipe& recipe, const std::filesystem::path& path,
-                              const TrainOptions& options) {
-  wait_for_first_rank(*options.ranks, recipe);
+TrainResult assist_first_rank(const Recipe& given, const Architectures& architectures,
+                              const std::filesystem::path& path, const TrainOptions& options) {
+  wait_for_first_rank(*options.ranks, given);
   const RunFolder folder = RunFolder::of_first_rank(path);
+  const Recipe recipe = with_defaults_of_run(
+      with_corpus_defaults(given, folder.corpus_defaults(), architectures), folder, architectures);
   const std::unique_ptr<Task> task = read_task(recipe, options.threads);
   folder.check_data(task->hashes());
   const auto objective = task->take_objective(load_vocabularies(folder.checkpoints()), options.threads);
@@ -59,12 +62,17 @@ void refuse_data_in(const std::filesystem::path& test_folder, const DataRecipe& 
 }
 
 void warn_of_low_bleu(double bleu) {
-  if (bleu >= 1) return;
   log::warn(
       "a BLEU of {:.2f} suggests that the model has learned next to nothing. If the loss was still falling, "
       "raise training.epochs, updates or minutes. Otherwise check the pairs with `tolk data`, or train with "
       "a lower training.learning_rate and another --out.",
       bleu);
+}
+
+// Whether the best model comes from the last tenth of a run whose curve has not levelled off.
+bool ended_improving(const TrainingState& state, const RunLog& log) {
+  return state.validated_update > 0 && state.best.update >= 0.9 * state.position.updates &&
+         !has_converged(log);
 }
 
 // One call of train(), from the first look at the folder to the last line of metrics.jsonl.
@@ -76,7 +84,7 @@ class TrainingSession {
         architectures_(architectures),
         options_(options),
         folder_(folder),
-        recipe_(with_defaults_of_run(recipe, folder_)) {
+        recipe_(with_defaults_of_run(recipe, folder_, architectures)) {
     refuse_data_in(folder_.test(), recipe.data);
     if (!folder_.started()) return;
     before_ = load_recipe_so_far(folder_, architectures);
@@ -141,11 +149,17 @@ class TrainingSession {
 
   std::unique_ptr<Objective> prepare() {
     task_ = read_task(recipe_, options_.threads);
+    if (!recipe_.corpus_defaults) {
+      recipe_ = with_corpus_defaults(recipe_, choose_corpus_defaults(recipe_, task_->corpus_size()),
+                                     architectures_);
+      if (before_) changes_ = recipe_changes(*before_, recipe_);
+    }
     const DataHashes hashes = task_->hashes();
     const bool resuming = resumes(hashes);
     if (!resuming) {
       before_.reset();
       changes_.clear();
+      log_corpus_defaults(recipe_, task_->corpus_size());
     }
     // The initial model is not needed once there is a checkpoint, and may have been deleted by then.
     std::optional<WarmStart> warm_start;
@@ -156,7 +170,8 @@ class TrainingSession {
         resuming ? load_vocabularies(folder_.checkpoints()) : new_vocabularies(warm_start);
     std::unique_ptr<Objective> objective = task_->take_objective(vocabularies, options_.threads);
     if (warm_start) warm_start->copy_into(objective->parameters(), vocabularies);
-    if (!resuming) folder_.start(yaml::write(recipe_.keys), hashes, vocabularies);
+    if (!resuming)
+      folder_.start(yaml::write(recipe_.keys), recipe_.corpus_defaults.value(), hashes, vocabularies);
 
     // The text and the subword trainer leave many small holes in the heap, which large buffers cannot use.
     warm_start.reset();
@@ -252,11 +267,20 @@ class TrainingSession {
     if (!scores.empty()) reporter.test(scores);
     reporter.end(state, parameters, stopped_early);
     log::info("The model of update {} is in {}", state.best.update, folder_.model().string());
-    if (recipe_.task == TaskKind::translate && (!scores.empty() || state.validated_update > 0))
-      warn_of_low_bleu(scores.empty() ? state.best.score : scores.front().value);
+    if (recipe_.task != TaskKind::translate || (scores.empty() && state.validated_update == 0)) return;
+    const double bleu = scores.empty() ? state.best.score : scores.front().value;
+    if (bleu < 1) {
+      warn_of_low_bleu(bleu);
+    } else if (ended_improving(state, read_run_log(folder_.metrics()))) {
+      log::info(
+          "The run was still improving when it ended, after {:.3g} epochs. To go on, run the same command "
+          "with "
+          "a higher training.epochs, updates or minutes.",
+          state.position.epochs);
+    }
   }
 
-  const Recipe& given_;  // recipe_ is this one with the defaults of a stored run
+  const Recipe& given_;  // recipe_ is this one with the defaults of its corpus or stored run
   const Architectures& architectures_;
   const TrainOptions& options_;
   RunFolder folder_;
@@ -271,7 +295,7 @@ class TrainingSession {
 TrainResult train(const Recipe& recipe, const Architectures& architectures,
                   const std::filesystem::path& folder, const TrainOptions& options) {
   try {
-    if (!options.ranks->is_first()) return assist_first_rank(recipe, folder, options);
+    if (!options.ranks->is_first()) return assist_first_rank(recipe, architectures, folder, options);
     return TrainingSession(recipe, architectures, folder, options).run();
   } catch (const std::bad_alloc&) {
     throw Error(

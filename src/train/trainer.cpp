@@ -12,11 +12,18 @@ namespace tolk {
 namespace {
 
 constexpr int most_skips_in_a_row = 10;
+constexpr int updates_to_time = 20;  // after so many, the log says how long the run will take
 
 // Only validation can tell whether an average helps, so without it none is kept.
 OptimizerRecipe optimizer_for(const Objective& objective, OptimizerRecipe recipe) {
   if (!objective.can_validate()) recipe.averaging = 0;
   return recipe;
+}
+
+std::string rough_duration(double seconds) {
+  if (seconds < 100) return fmt::format("{:.0f} seconds", seconds);
+  if (seconds < 100 * 60) return fmt::format("{:.0f} minutes", seconds / 60);
+  return fmt::format("{:.1f} hours", seconds / 3600);
 }
 
 bool exhausts_patience(const Best& best, const TrainingRecipe& recipe) {
@@ -66,6 +73,7 @@ void Trainer::run(Reporter& reporter, const StopRequest& should_stop, double pau
   while (spent() < pause_at && should_continue(should_stop)) {
     const Step step = update();
     progress.show(spent(), progress_details(state_));
+    if (state_.position.updates == updates_to_time) log_duration();
     after_update(step, reporter);
     ranks_.broadcast_value(state_);
   }
@@ -112,6 +120,13 @@ void Trainer::log_start() const {
     log::info("The run had {} threads, so it will not equal an uninterrupted one exactly.", state_.threads);
   }
   if (state_.bf16 != 0 && !bf16) log::info("The run was in bf16 so far, and goes on in fp32.");
+}
+
+void Trainer::log_duration() const {
+  constexpr double worth_saying = 10;  // seconds
+  const double seconds = state_.position.seconds / spent();
+  if (seconds >= worth_saying)
+    log::info("At this speed, training will take about {}, plus validation.", rough_duration(seconds));
 }
 
 // Moves the position past the batch that it returns.

@@ -49,6 +49,7 @@ class Trainer {
 
   bool should_continue(const StopRequest& should_stop) const;
   void log_start() const;
+  void log_duration() const;
   const Batch& next_batch();
   Step update();
   void skip_update();

@@ -1,9 +1,11 @@
 // What makes a comparison fair: matching, tuning, held sets, seeds and outside scores.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <cstdlib>
 
 #include "cli/compare_fixture.h"
+#include "tolk/section.h"
 
 namespace tolk {
 namespace {
@@ -168,11 +170,40 @@ TEST_F(Compare, CanPickTheBestModelByChrf) {
   EXPECT_GT(best, 0);
 }
 
+TEST_F(Compare, SystemsGetTheSameKindOfDefaults) {
+  folder.write("text.yaml", R"(
+data:
+  train: {generate: reverse, pairs: 10, min_length: 2, max_length: 3, symbols: 3}
+  test: {generate: reverse, pairs: 12, min_length: 2, max_length: 3, symbols: 3}
+decoding: {beam: 1, max_length: 4}
+)");
+  for (const std::string cell : {"gru", "lstm"}) {
+    folder.write(cell + ".yaml", fmt::format("extends: text.yaml\nmodel: {{encoder: {0}, decoder: {0}}}\n",
+                                             "{type: rnn, layers: 1, dim: 8, cell: " + cell + '}'));
+  }
+  const auto optimizers = [&](const Outcome& outcome) {
+    const nlohmann::json systems = results(outcome)["systems"];
+    std::vector<std::string> names;
+    for (const nlohmann::json& system : systems) {
+      const std::filesystem::path recipe =
+          folder / "out/runs" / system["name"].get<std::string>() / "recipe.yaml";
+      names.push_back(Section::read(recipe).flattened().at("training.optimizer"));
+    }
+    std::filesystem::remove_all(folder / "out");
+    return names;
+  };
+  // --match gives the second recipe a budget, and only one of the last two has a shape.
+  EXPECT_THAT(optimizers(compare({"gru.yaml", "lstm.yaml", "--match=seconds"})),
+              testing::ElementsAre("muon", "muon"));
+  EXPECT_THAT(optimizers(compare({"text.yaml", "lstm.yaml", "--set=training.updates=1"})),
+              testing::ElementsAre("adamw", "adamw"));
+}
+
 TEST_F(Compare, EveryTableFitsAColumnOfAnArticle) {
   if (std::system("kpsewhich booktabs.sty >/dev/null 2>&1") != 0)
     GTEST_SKIP() << "needs pdflatex and booktabs";
   results(compare({"A_long_name_with_WIDE_MW_letters&%=tiny.yaml", "--tune=model.dropout=0,0.1",
-                   "--vary=decoding.beam=1,2", "--seeds=2"}));
+                   "--vary=decoding.beam=1,2,3,4,5,6", "--seeds=2"}));
   std::string article = R"(\documentclass[twocolumn]{article}\usepackage{booktabs}\begin{document})";
   for (const auto& file : std::filesystem::directory_iterator(folder / "out/tables")) {
     if (file.path().extension() == ".tex")

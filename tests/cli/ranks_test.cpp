@@ -88,6 +88,13 @@ TEST_F(SeveralRanks, OfOneThreadEqualAsManyThreadsExactly) {
   EXPECT_EQ(greatest_difference("threads", "ranks"), 0);
 }
 
+TEST_F(SeveralRanks, AllTakeTheDefaultsThatTheFirstChose) {
+  const Words no_budget = {"training.updates=none", "data.train.pairs=4"};
+  EXPECT_TRUE(mentions(run_tolk(training("threads", no_budget, 2)).err, {"training.optimizer: muon"}));
+  EXPECT_EQ(run_tolk(training("ranks", no_budget), on_ranks(2)).status, 0);
+  EXPECT_EQ(greatest_difference("threads", "ranks"), 0);
+}
+
 TEST_F(SeveralRanks, EndTogetherOnTheFirstOnesClock) {
   EXPECT_EQ(
       run_tolk(training("run", {"training.updates=none", "training.minutes=0.001"}), on_ranks(2)).status, 0);

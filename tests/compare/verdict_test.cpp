@@ -4,6 +4,7 @@
 #include "compare/analysis/analysis.h"
 #include "compare/report/report.h"
 #include "support/errors.h"
+#include "train/run/convergence.h"
 
 namespace tolk {
 namespace {

@@ -423,9 +423,11 @@ TEST_F(Runs, AStoredRunOfEachFormatResumesWithItsOwnDefaults) {
 TEST_F(Runs, AnOlderRunStaysInFp32UnlessItIsToldOtherwise) {
   fs::copy(source_path("tests/samples/runs/format-2"), out, fs::copy_options::recursive);
   const RunFolder stored = RunFolder::unlocked(out);
-  EXPECT_TRUE(mentions(yaml::write(with_defaults_of_run(recipe(), stored).keys), {"precision: fp32"}));
-  EXPECT_TRUE(mentions(yaml::write(with_defaults_of_run(recipe({"training.precision=auto"}), stored).keys),
-                       {"precision: auto"}));
+  EXPECT_TRUE(mentions(yaml::write(with_defaults_of_run(recipe(), stored, architectures()).keys),
+                       {"precision: fp32"}));
+  EXPECT_TRUE(mentions(
+      yaml::write(with_defaults_of_run(recipe({"training.precision=auto"}), stored, architectures()).keys),
+      {"precision: auto"}));
 }
 
 TEST_F(Runs, AZeroedCheckpointIsNamedAndTheOneBeforeIsUsed) {

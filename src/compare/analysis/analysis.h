@@ -28,9 +28,6 @@ void score_and_test_significance(const TestSet& test, std::span<const SeedOutput
 // Under this BLEU, a model has learned next to nothing.
 inline constexpr double near_zero_bleu = 2;
 
-// Whether the validation curve shows that more training would gain little.
-bool has_converged(const RunLog& log);
-
 // The indices of the systems, best first in `metric`.
 std::vector<int> ranking(const TestResults& results, int metric);
 

@@ -22,6 +22,7 @@ struct RunOrder {
   std::string name;
   std::string recipe_file;
   std::vector<std::string> assignments;
+  yaml::Node corpus_defaults;  // the same for all its seeds and candidates, whatever --match sets
 
   RunOrder with(const Combination& values) const;
 };

@@ -47,6 +47,14 @@ RunPlanner::RunPlanner(const CompareRequest& request, const Architectures& archi
       systems_(systems),
       grid_(parse_sweeps(request.grids, "--tune")) {
   refuse_conflicting_keys();
+  const bool all_take_defaults = std::ranges::none_of(systems, [](const ComparedSystem& system) {
+    return system.trained_here && system.recipe()->corpus_defaults;
+  });
+  for (ComparedSystem& system : systems) {
+    if (!system.trained_here) continue;
+    if (on_valid || !grid_.empty()) system.order.assignments.emplace_back("training.evaluate_test=false");
+    settle_defaults(system, all_take_defaults);
+  }
   if (request.match_parameters) {
     const ComparedSystem& first = systems.front();
     wanted_parameters_ =
@@ -62,7 +70,6 @@ RunPlanner::RunPlanner(const CompareRequest& request, const Architectures& archi
   }
   for (ComparedSystem& system : systems) {
     if (!system.trained_here) continue;
-    if (on_valid || !grid_.empty()) system.order.assignments.emplace_back("training.evaluate_test=false");
     for (const Combination& values : sweep_combinations(grid_))
       check_run(run_of(system.order.with(values), 0), architectures);
     if (!grid_.empty()) continue;
@@ -96,6 +103,44 @@ void RunPlanner::refuse_conflicting_keys() const {
   }
 }
 
+// A recipe with a budget takes corpus defaults only if all do. Otherwise two recipes that differ in nothing
+// but a `model` section would get different optimisers and vocabularies.
+void RunPlanner::settle_defaults(ComparedSystem& system, bool all_take_them) {
+  const Recipe recipe = recipe_of(system.order);
+  const RunFolder run = RunFolder::unlocked(folder_of(system.order.name));
+  if (run.started() && run.has_weights()) {
+    system.order.corpus_defaults = run.corpus_defaults();
+  } else if (!system.recipe()->corpus_defaults && (all_take_them || !recipe.gives_budget())) {
+    system.order.corpus_defaults = choose_corpus_defaults(recipe, corpus_size_of(recipe));
+  }
+  system.seeds.front().recipe = recipe_of(system.order);
+}
+
+CorpusSize RunPlanner::corpus_size_of(const Recipe& recipe) {
+  const auto [entry, is_new] = corpus_sizes_.try_emplace(data_keys_of(recipe));
+  if (!is_new) return entry->second;
+  std::istringstream numbers(in_child_process("reading the training text", [&] {
+    const log::Muted training_says_it_all;
+    const CorpusSize size = translation_task(recipe, request_.training.threads)->corpus_size();
+    return fmt::format("{} {} {}", size.pairs, size.target_bytes, size.alphabet);
+  }));
+  numbers >> entry->second.pairs >> entry->second.target_bytes >> entry->second.alphabet;
+  return entry->second;
+}
+
+Recipe RunPlanner::recipe_of(const RunOrder& order, const std::vector<std::string>& more) const {
+  return with_corpus_defaults(load_recipe(order.recipe_file, joined(order.assignments, more), architectures_),
+                              order.corpus_defaults, architectures_);
+}
+
+std::filesystem::path RunPlanner::folder_of(const std::string& run_name) {
+  const auto place = std::ranges::find(run_names_, run_name) - run_names_.begin();
+  if (place == std::ssize(run_names_)) run_names_.push_back(run_name);
+  std::vector<std::string> files;
+  for (const std::string& known : run_names_) files.push_back(file_name_for(known));
+  return request_.out / "runs" / unique_names(files)[place];
+}
+
 // Small text yields fewer pieces than a recipe asks for, so the vocabulary is learned to find out.
 VocabularySizes RunPlanner::vocabularies_of(const Recipe& recipe) {
   if (!recipe.initial_model.none()) return planned_vocabularies(recipe);
@@ -113,13 +158,11 @@ VocabularySizes RunPlanner::vocabularies_of(const Recipe& recipe) {
 
 std::vector<std::string> RunPlanner::matched_widths(const RunOrder& order) {
   if (!request_.match_parameters) return {};
-  const Recipe recipe = load_recipe(order.recipe_file, order.assignments, architectures_);
+  const Recipe recipe = recipe_of(order);
   const VocabularySizes vocabularies = vocabularies_of(recipe);
   const auto count = [&](const std::vector<std::string>& widths) -> std::optional<std::int64_t> {
     try {
-      return model_size(load_recipe(order.recipe_file, joined(order.assignments, widths), architectures_),
-                        vocabularies)
-          .parameters;
+      return model_size(recipe_of(order, widths), vocabularies).parameters;
     } catch (const Error&) {
       return std::nullopt;
     }
@@ -133,20 +176,16 @@ std::vector<std::string> RunPlanner::matched_widths(const RunOrder& order) {
 
 // The first seed is the recipe's own.
 SystemSeed RunPlanner::run_of(const RunOrder& order, int seed_index) {
-  std::vector<std::string> assignments = joined(order.assignments, matched_widths(order));
-  Recipe recipe = load_recipe(order.recipe_file, assignments, architectures_);
+  std::vector<std::string> assignments = matched_widths(order);
+  Recipe recipe = recipe_of(order, assignments);
   std::string name = order.name;
   if (seed_index > 0) {
     const std::int64_t seed = recipe.training.seed + std::int64_t{seed_index};
     name += fmt::format(" seed={}", seed);
     assignments.push_back(fmt::format("training.seed={}", seed));
-    recipe = load_recipe(order.recipe_file, assignments, architectures_);
+    recipe = recipe_of(order, assignments);
   }
-  const auto place = std::ranges::find(run_names_, name) - run_names_.begin();
-  if (place == std::ssize(run_names_)) run_names_.push_back(name);
-  std::vector<std::string> files;
-  for (const std::string& known : run_names_) files.push_back(file_name_for(known));
-  return {request_.out / "runs" / unique_names(files)[place], std::move(recipe)};
+  return {folder_of(name), std::move(recipe)};
 }
 
 void RunPlanner::plan_seeds(ComparedSystem& system) {

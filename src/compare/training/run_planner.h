@@ -4,6 +4,7 @@
 #include <span>
 
 #include "compare/protocol/systems.h"
+#include "recipe/corpus_defaults.h"
 #include "recipe/model_size.h"
 
 // training/ makes the models that a comparison lacks. Start here. runs.h starts and resumes a single run.
@@ -22,6 +23,10 @@ class RunPlanner {
 
  private:
   void refuse_conflicting_keys() const;
+  void settle_defaults(ComparedSystem& system, bool all_take_them);
+  CorpusSize corpus_size_of(const Recipe& recipe);
+  Recipe recipe_of(const RunOrder& order, const std::vector<std::string>& more = {}) const;
+  std::filesystem::path folder_of(const std::string& run_name);
   VocabularySizes vocabularies_of(const Recipe& recipe);
   std::vector<std::string> matched_widths(const RunOrder& order);
   SystemSeed run_of(const RunOrder& order, int seed_index);
@@ -36,6 +41,7 @@ class RunPlanner {
   std::vector<Sweep> grid_;
   std::int64_t wanted_parameters_ = 0;                   // with --match parameters
   std::map<std::string, VocabularySizes> vocabularies_;  // by the keys that decide them
+  std::map<std::string, CorpusSize> corpus_sizes_;       // likewise
   std::vector<std::string> run_names_;
 };
 

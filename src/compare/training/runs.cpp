@@ -15,7 +15,8 @@ namespace {
 std::vector<RecipeChange> changes_to_run(const SystemSeed& seed, const Architectures& architectures) {
   const RunFolder run = RunFolder::unlocked(seed.folder);
   if (!run.started() || !run.has_weights()) return {};
-  return recipe_changes(load_recipe_so_far(run, architectures), with_defaults_of_run(*seed.recipe, run));
+  return recipe_changes(load_recipe_so_far(run, architectures),
+                        with_defaults_of_run(*seed.recipe, run, architectures));
 }
 
 // Stricter than `tolk train`, which lets a run resume at another learning rate, for example. In a comparison,

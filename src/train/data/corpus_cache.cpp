@@ -16,12 +16,13 @@ namespace tolk {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TextPair, source, target)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataHashes, train, valid)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TextSummary, stamp, hashes, corpus_sizes, valid, test, notes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CorpusSize, pairs, target_bytes, alphabet)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TextSummary, stamp, hashes, corpus_sizes, size, valid, test, notes)
 
 namespace {
 
 // Part of the cache key. Raise it when reading, cleaning or encoding changes its results.
-constexpr int cache_format = 3;
+constexpr int cache_format = 4;
 
 std::string short_hash(const std::string& text) { return sha256(text).substr(0, 16); }
 

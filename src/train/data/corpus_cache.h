@@ -8,6 +8,7 @@
 
 #include "data/corpus.h"
 #include "data/encode_corpus.h"
+#include "recipe/corpus_defaults.h"
 #include "store/vocabulary_files.h"
 #include "train/run/run_folder.h"
 
@@ -18,6 +19,7 @@ struct TextSummary {
   std::string stamp;  // stamp_of() the files, taken before they were read
   DataHashes hashes;
   std::vector<std::size_t> corpus_sizes;
+  CorpusSize size;               // of them all
   std::vector<TextPairs> valid;  // both by direction
   std::vector<TextPairs> test;
   std::vector<std::string> notes;  // the log lines from reading them, which a cache hit repeats

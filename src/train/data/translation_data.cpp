@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_set>
 
 #include "base/error.h"
 #include "base/log.h"
 #include "base/progress.h"
+#include "text/characters.h"
 #include "text/vocabulary/sentence_sample.h"
 #include "train/data/dataset.h"
 #include "train/data/tags.h"
@@ -37,6 +39,19 @@ void log_added_pieces(const Vocabulary& before, const Vocabulary& after, std::st
   const int added = after.size() - before.size();
   log::info("vocabulary.extend: {} gains {} pieces{}{}{}", name, added, added > 0 ? ":" : "", shown,
             added > most_shown ? " and more" : "");
+}
+
+CorpusSize size_of(const PairSpool& pairs) {
+  constexpr std::size_t enough_for_alphabet = 20'000;  // pairs
+  CorpusSize size;
+  std::unordered_set<int> alphabet;
+  pairs.for_each([&](const TextPair& pair) {
+    size.target_bytes += pair.target.size();
+    if (++size.pairs > enough_for_alphabet) return;
+    for_each_character(pair.source + pair.target, [&](int code, std::string_view) { alphabet.insert(code); });
+  });
+  size.alphabet = alphabet.size();
+  return size;
 }
 
 }  // namespace
@@ -89,6 +104,7 @@ TextSummary TranslationData::read_text() {
   log_duplicates(data.repeats, recipe_.data.repeats);
   TextSummary summary = {.hashes = dataset_hashes(data),
                          .corpus_sizes = data.train.corpus_sizes(),
+                         .size = size_of(data.train),
                          .valid = std::move(data.valid),
                          .test = std::move(data.test),
                          .notes = transcript.lines()};

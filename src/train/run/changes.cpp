@@ -64,8 +64,10 @@ void refuse_another_run(std::span<const RecipeChange> changes, const std::filesy
               folder.string(), refused);
 }
 
-Recipe with_defaults_of_run(Recipe recipe, const RunFolder& run) {
-  if (!run.started() || !run.has_weights() || run.format() > 2) return recipe;
+Recipe with_defaults_of_run(Recipe recipe, const RunFolder& run, const Architectures& architectures) {
+  if (!run.started() || !run.has_weights()) return recipe;
+  recipe = with_corpus_defaults(recipe, run.corpus_defaults(), architectures);
+  if (run.format() > 2) return recipe;
   if (!recipe.written.contains("training.precision")) {
     recipe.training.precision = Precision::fp32;
     recipe.keys.set("training.precision", "fp32");
@@ -91,7 +93,7 @@ Recipe with_defaults_of_run(Recipe recipe, const RunFolder& run) {
 }
 
 Recipe load_recipe_so_far(const RunFolder& run, const Architectures& architectures) {
-  return with_defaults_of_run(load_recipe(run.recipe_so_far(), {}, architectures), run);
+  return with_defaults_of_run(load_recipe(run.recipe_so_far(), {}, architectures), run, architectures);
 }
 
 }  // namespace tolk

@@ -28,10 +28,10 @@ std::vector<RecipeChange> recipe_changes(const Recipe& before, const Recipe& now
 // Throws an Error if any change forbids_resuming().
 void refuse_another_run(std::span<const RecipeChange> changes, const std::filesystem::path& folder);
 
-// Gives `recipe` the defaults with which a stored run began, unless it has no weights yet. Runs of formats 1
-// and 2 train in fp32, with a worker for each thread. Those of format 1 validate and test with protection,
-// and on held-out pairs of any length.
-Recipe with_defaults_of_run(Recipe recipe, const RunFolder& run);
+// Gives `recipe` the defaults with which a stored run began, unless it has no weights yet. Those are its
+// corpus defaults, and what its format implies. Runs of formats 1 and 2 train in fp32, with a worker for each
+// thread. Those of format 1 validate and test with protection, and on held-out pairs of any length.
+Recipe with_defaults_of_run(Recipe recipe, const RunFolder& run, const Architectures& architectures);
 
 // The recipe with which a started run was last trained.
 Recipe load_recipe_so_far(const RunFolder& run, const Architectures& architectures);

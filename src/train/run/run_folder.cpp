@@ -80,13 +80,23 @@ bool RunFolder::started() const {
 }
 
 // An empty run.yaml claims the folder, and a filled one ends the set-up, so a kill in between is harmless.
-void RunFolder::start(const std::string& recipe_yaml, const DataHashes& data,
-                      const Vocabularies& vocabularies) const {
+void RunFolder::start(const std::string& recipe_yaml, const yaml::Node& corpus_defaults,
+                      const DataHashes& data, const Vocabularies& vocabularies) const {
   make_run_folder(checkpoints());
   File(record(), O_WRONLY | O_CREAT | O_TRUNC).close();
   save_vocabularies(checkpoints(), vocabularies);
   write_recipe(recipe_yaml);
+  std::filesystem::remove(defaults_file());
+  if (!corpus_defaults.children.empty()) write_file_atomically(defaults_file(), yaml::write(corpus_defaults));
   write_record({run_format, data});
+}
+
+yaml::Node RunFolder::corpus_defaults() const {
+  if (!std::filesystem::exists(defaults_file())) return {};
+  yaml::Node keys = yaml::parse_file(read_file(defaults_file()), defaults_file());
+  if (keys.kind == yaml::Node::Kind::mapping) return keys;
+  throw Error("{} is damaged. Delete it, and resume with `tolk train {} --out {}`.", defaults_file().string(),
+              recipe().string(), path().string());
 }
 
 bool RunFolder::has_model() const { return std::filesystem::exists(model() / weights_file); }

@@ -30,7 +30,11 @@ class RunFolder {
 
   // Whether start() was ever called on this folder.
   bool started() const;
-  void start(const std::string& recipe_yaml, const DataHashes& data, const Vocabularies& vocabularies) const;
+  void start(const std::string& recipe_yaml, const yaml::Node& corpus_defaults, const DataHashes& data,
+             const Vocabularies& vocabularies) const;
+
+  // Those with which a started run began. See Recipe::corpus_defaults.
+  yaml::Node corpus_defaults() const;
 
   // The run_format with which a started run began.
   int format() const { return read_record().format; }
@@ -77,6 +81,7 @@ class RunFolder {
 
   RunFolder() = default;
 
+  std::filesystem::path defaults_file() const { return checkpoints() / "defaults.yaml"; }
   Record read_record() const;
   void write_record(const Record& fields) const;
   void refuse_foreign_files() const;

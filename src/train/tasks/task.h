@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "recipe/recipe.h"
+#include "recipe/corpus_defaults.h"
 #include "train/objective.h"
 #include "train/run/run_folder.h"
 
@@ -15,6 +15,9 @@ class Task {
   virtual ~Task() = default;
 
   virtual DataHashes hashes() const = 0;
+
+  // Only translation measures it, since only that has corpus defaults.
+  virtual CorpusSize corpus_size() const { return {}; }
 
   // The vocabularies of a new run. `initial` are those of the model that it starts from, if any: the source's
   // is kept, and that of the target too if the model is taken whole. An encoder-only model returns its one

@@ -115,6 +115,8 @@ class TranslationTask : public Task {
 
   DataHashes hashes() const override { return data_.summary().hashes; }
 
+  CorpusSize corpus_size() const override { return data_.summary().size; }
+
   Vocabularies vocabularies(const std::optional<Vocabularies>& initial, int /*threads*/) override {
     return data_.vocabularies(initial);
   }

@@ -78,6 +78,8 @@ void describe_recipe(const Recipe& recipe) {
   fmt::print("arithmetic: {:.2f} MFLOP to run and {:.2f} to train, for {}, in products with weights\n",
              size.operations / 1e6, 3 * size.operations / 1e6,
              translates ? "a token on each side" : "a token");
+  if (!recipe.corpus_defaults)
+    fmt::print("defaults: training takes some from the size of the text, so it may choose fewer pieces\n");
   print_indented("model", recipe.model_keys);
 }
 

@@ -1,6 +1,7 @@
-#include <algorithm>
+#include "train/run/convergence.h"
 
-#include "compare/analysis/analysis.h"
+#include <algorithm>
+#include <span>
 
 namespace tolk {
 

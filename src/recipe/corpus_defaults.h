@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+
+#include "recipe/recipe.h"
+
+// The defaults that depend on the size of the corpus. docs/little-data.md has the measurements behind them.
+namespace tolk {
+
+// Of a training set, before it has a vocabulary.
+struct CorpusSize {
+  std::size_t pairs = 0;
+  std::size_t target_bytes = 0;
+  std::size_t alphabet = 0;  // the distinct characters of both sides
+};
+
+// Keys and values for with_corpus_defaults(). A recipe's own budget is taken into account.
+yaml::Node choose_corpus_defaults(const Recipe& recipe, const CorpusSize& corpus);
+
+// Logs those of the recipe's corpus defaults that are in effect.
+void log_corpus_defaults(const Recipe& recipe, const CorpusSize& corpus);
+
+}  // namespace tolk

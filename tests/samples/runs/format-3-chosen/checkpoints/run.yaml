@@ -1,0 +1,4 @@
+format: 3
+train_sha256: cd87a7ebbb6e4105ebc2d12d19721b3ad727a0bec1137adf27e8830ee70496bf
+valid_sha256: e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855
+checkpointed: true

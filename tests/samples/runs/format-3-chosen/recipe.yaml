@@ -1,0 +1,107 @@
+task: translate
+data:
+  languages: []
+  encoding: ""
+  max_length: 256
+  max_length_ratio: none
+  duplicates: keep
+  overlap: keep
+  train:
+    generate: reverse
+    pairs: 20
+    min_length: 2
+    max_length: 4
+    symbols: 3
+    seed: 1
+  valid: auto
+  test: none
+  prefix: ""
+vocabulary:
+  type: bpe
+  size: 1000
+  shared: true
+model:
+  dropout: 0.3
+  encoder:
+    type: transformer
+    mixer: attention
+    layers: 1
+    dim: 4
+    ffn: 8
+    heads: 1
+    head_dim: auto
+    activation: relu
+    norm_epsilon: 1e-05
+    kv_heads: auto
+    attention_dropout: 0
+    norm: pre
+    norm_type: layer
+    gated: false
+    biases: true
+    scale_attention: true
+    scale_embedding: true
+    positions: sinusoidal
+  decoder:
+    type: transformer
+    mixer: attention
+    layers: 1
+    dim: 4
+    ffn: 8
+    heads: 1
+    head_dim: auto
+    activation: relu
+    norm_epsilon: 1e-05
+    kv_heads: auto
+    attention_dropout: 0
+    norm: pre
+    norm_type: layer
+    gated: false
+    biases: true
+    scale_attention: true
+    scale_embedding: true
+    positions: sinusoidal
+    zero_start: false
+    scale_output: false
+  tie_embeddings: all
+  output_bias: false
+training:
+  updates: none
+  minutes: none
+  cpu_minutes: none
+  epochs: 100
+  batch_tokens: 1000
+  micro_batch_tokens: 512
+  worker_tokens: 250
+  precision: auto
+  label_smoothing: 0.1
+  both_directions: 0.4
+  optimizer: muon
+  beta1: 0.9
+  beta2: 0.98
+  epsilon: 1e-08
+  weight_decay: 0.3
+  clip_norm: 1
+  averaging: 0.1
+  learning_rate: 0.006
+  schedule: linear
+  warmup_updates: 150
+  max_warmup_share: 0.25
+  encoder_rate_share: 1
+  freeze: []
+  validation_updates: 50
+  validation_beam: 1
+  bleu_tokenizer: auto
+  best_by: bleu
+  patience: none
+  evaluate_test: true
+  log_updates: 50
+  checkpoint_updates: 500
+  seed: 1
+decoding:
+  beam: 5
+  length_penalty: 1
+  max_length: 1024
+  max_length_ratio: 3
+  split_sentences: auto
+  shortlist: none
+  protect: never

@@ -1,0 +1,120 @@
+#include "recipe/corpus_defaults.h"
+
+#include <gmock/gmock.h>
+
+#include "events.h"
+#include "recipe_folder.h"
+#include "support/errors.h"
+
+namespace tolk {
+namespace {
+
+class CorpusDefaults : public RecipeFolder {
+ protected:
+  Recipe settled(const CorpusSize& corpus, const Lines& assignments = {}) const {
+    const Recipe given = recipe(text_alone, assignments);
+    return with_corpus_defaults(given, choose_corpus_defaults(given, corpus), architectures());
+  }
+
+  static Recipe recorded(const std::filesystem::path& run) {
+    return load_recipe(run / "recipe.yaml", {}, architectures());
+  }
+
+  const std::string text_alone =
+      "data: {train: {generate: reverse, pairs: 20, min_length: 2, max_length: 3, symbols: 3}}\n";
+  const CorpusSize phrases = {.pairs = 5000, .target_bytes = 180'000, .alphabet = 90};
+  const CorpusSize books = {.pairs = 500'000, .target_bytes = 60'000'000, .alphabet = 90};
+};
+
+TEST_F(CorpusDefaults, LessTextGetsFewerPiecesMoreEpochsAndMoreRegularisation) {
+  const Recipe little = settled(phrases);
+  const Recipe much = settled(books);
+  EXPECT_LT(2 * little.vocabulary.options.size, much.vocabulary.options.size);
+  EXPECT_GT(little.training.budget.epochs.value(), 2 * much.training.budget.epochs.value());
+  EXPECT_GT(std::stod(little.keys.text_at("model.dropout")), std::stod(much.keys.text_at("model.dropout")));
+  EXPECT_GT(little.training.optimizer.weight_decay, much.training.optimizer.weight_decay);
+  EXPECT_GT(little.training.both_directions, much.training.both_directions);
+
+  CorpusSize chinese = phrases;
+  chinese.alphabet = 2500;
+  EXPECT_GT(settled(chinese).vocabulary.options.size, chinese.alphabet * 4 / 3);
+}
+
+TEST_F(CorpusDefaults, AKeyThatIsGivenWins) {
+  const Recipe own = settled(phrases, {"vocabulary.size=777", "training.optimizer=adamw"});
+  EXPECT_EQ(own.vocabulary.options.size, 777);
+  EXPECT_EQ(own.training.optimizer.kind, OptimizerKind::adamw);
+  EXPECT_EQ(own.training.budget.epochs, settled(phrases).training.budget.epochs);
+}
+
+TEST_F(CorpusDefaults, AShortBudgetIsTheOnlyLimitAndGetsNoDropout) {
+  for (const char* budget : {"training.minutes=1", "training.cpu_minutes=1", "training.updates=500"}) {
+    const Recipe hurried = settled(books, {budget});
+    EXPECT_EQ(hurried.training.budget.epochs, std::nullopt) << budget;
+    EXPECT_EQ(hurried.keys.text_at("model.dropout"), "0") << budget;
+  }
+}
+
+TEST_F(CorpusDefaults, BothDirectionsAreLearnedOnlyWhereTheyCanBe) {
+  for (const char* key : {"vocabulary.shared=false", "data.prefix=reverse"})
+    EXPECT_EQ(settled(phrases, {key}).training.both_directions, 0) << key;
+}
+
+TEST_F(CorpusDefaults, ARecipeWithAShapeAndABudgetOrAPretrainedModelTakesNone) {
+  EXPECT_EQ(recorded(run("fixed", text_alone + tiny_model, {"training.updates=1"})).training.optimizer.kind,
+            OptimizerKind::adamw);
+  run("tuned", text_alone, {"model.from=" + (folder / "fixed").string()});
+  EXPECT_EQ(recorded(folder / "tuned").training.budget.epochs, 10);
+  EXPECT_THAT(said, testing::Not(testing::HasSubstr("Chosen for")));
+}
+
+TEST_F(CorpusDefaults, ARunSaysThemAndKeepsThemWhenItGetsABudget) {
+  const std::filesystem::path out = run("run", text_alone + tiny_model);
+  EXPECT_TRUE(mentions(said, {"Chosen for 20 pairs", "training.epochs: 100", "training.optimizer: muon"}));
+  EXPECT_THAT(said, testing::Not(testing::HasSubstr("model.dropout")));
+  EXPECT_EQ(logged(out, "end", "epochs"), Lines{"100.0"});
+  EXPECT_EQ(train(recipe(text_alone + tiny_model), architectures(), out).status,
+            TrainResult::Status::already_finished);
+
+  run("run", text_alone + tiny_model, {"training.updates=110"});
+  EXPECT_EQ(logged(out, "end", "updates").back(), "110");
+  EXPECT_EQ(recorded(out).training.optimizer.kind, OptimizerKind::muon);
+}
+
+// The first run stands for one that was begun before there were corpus defaults, since it stores none.
+TEST_F(CorpusDefaults, ARunThatBeganWithoutThemGoesOnWithoutThem) {
+  const std::filesystem::path out = run("run", text_alone + tiny_model, {"training.epochs=2"});
+  run("run", text_alone + tiny_model);
+  EXPECT_EQ(logged(out, "end", "epochs").back(), "10.0");
+  EXPECT_EQ(recorded(out).training.optimizer.kind, OptimizerKind::adamw);
+  EXPECT_EQ(recorded(out).vocabulary.options.size, 8000);
+}
+
+// Made by `tolk train given.yaml`. It must keep its values when the rule changes.
+TEST_F(CorpusDefaults, AStoredRunGoesOnWithItsOwn) {
+  const std::filesystem::path out = folder / "stored";
+  std::filesystem::copy(source_path("tests/samples/runs/format-3-chosen"), out,
+                        std::filesystem::copy_options::recursive);
+  train(load_recipe(out / "given.yaml", {"training.epochs=103"}, architectures()), architectures(), out);
+  EXPECT_EQ(logged(out, "end", "updates").back(), "103");
+  EXPECT_EQ(recorded(out).training.schedule.learning_rate, 0.006);
+  EXPECT_EQ(recorded(out).training.optimizer.weight_decay, 0.3);
+}
+
+TEST_F(CorpusDefaults, OnlyARunThatEndsWhileImprovingSaysSo) {
+  const std::string yaml = tiny_model + R"(
+data:
+  train: {generate: reverse, pairs: 300, min_length: 4, max_length: 4, symbols: 2}
+  valid: {generate: reverse, pairs: 20, min_length: 4, max_length: 4, symbols: 2}
+vocabulary: {size: 264}
+training: {batch_tokens: 200, learning_rate: 0.02, optimizer: muon, warmup_updates: 5, best_by: loss}
+)";
+  run("short", yaml, {"training.epochs=4"});
+  EXPECT_TRUE(mentions(std::exchange(said, ""), {"still improving", "training.epochs"}));
+  run("long", yaml, {"training.epochs=40"});
+  EXPECT_TRUE(mentions(said, {"BLEU 100.00"}));
+  EXPECT_THAT(said, testing::Not(testing::HasSubstr("still improving")));
+}
+
+}  // namespace
+}  // namespace tolk
