@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <vector>
 
 #include "kernels/elementwise.h"
 #include "kernels/products/weight_form.h"
@@ -12,26 +14,42 @@
 namespace tolk {
 namespace {
 
-// For each position, sin(position / 10000^(2i / dim)) for i < dim / 2, and then the cosines. A batch has few
-// distinct positions, so they are computed at each call, and no table limits the length.
+// For each position from `first` on, sin(position / 10000^(2i / dim)) for i < dim / 2, and then the cosines.
+void compute_sinusoids(Matrix rows, int first, SinusoidKind kind) {
+  const int dim = rows.cols;
+  const int sines = (dim + 1) / 2;
+  const int span = kind == SinusoidKind::paper ? dim : std::max(dim - 2, 1);
+  const int offset = kind == SinusoidKind::fairseq ? 2 : 0;
+  for (int i = 0; i < sines; ++i) {
+    const double frequency = std::pow(10000.0, -2.0 * i / span);
+    for (int row = 0; row < rows.rows; ++row) {
+      const double angle = (offset + first + row) * frequency;
+      rows[row][i] = static_cast<float>(std::sin(angle));
+      if (sines + i < dim) rows[row][sines + i] = static_cast<float>(std::cos(angle));
+    }
+  }
+}
+
+// The sinusoids of a batch's positions. Each thread keeps the first few, which a small model would otherwise
+// spend 3% of its time on. The others are computed at each call, so no table limits the length.
 struct Sinusoids {
+  static constexpr int kept_positions = 64;
+
   int first;
   Matrix rows;
 
   Sinusoids(Arena& arena, std::span<const int> positions, int dim, SinusoidKind kind = SinusoidKind::paper)
       : first(std::ranges::min(positions)),
         rows(arena.scratch(std::ranges::max(positions) - first + 1, dim)) {
-    const int sines = (dim + 1) / 2;
-    const int span = kind == SinusoidKind::paper ? dim : std::max(dim - 2, 1);
-    const int offset = kind == SinusoidKind::fairseq ? 2 : 0;
-    for (int i = 0; i < sines; ++i) {
-      const double frequency = std::pow(10000.0, -2.0 * i / span);
-      for (int row = 0; row < rows.rows; ++row) {
-        const double angle = (offset + first + row) * frequency;
-        rows[row][i] = static_cast<float>(std::sin(angle));
-        if (sines + i < dim) rows[row][sines + i] = static_cast<float>(std::cos(angle));
-      }
+    if (first < 0 || first + rows.rows > kept_positions) {
+      compute_sinusoids(rows, first, kind);
+      return;
     }
+    thread_local std::map<std::pair<int, SinusoidKind>, std::vector<float>> tables;
+    const auto [table, is_new] = tables.try_emplace({dim, kind}, kept_positions * dim);
+    const Matrix kept = Matrix::dense(table->second.data(), kept_positions, dim);
+    if (is_new) compute_sinusoids(kept, 0, kind);
+    for (int row = 0; row < rows.rows; ++row) std::copy_n(kept[first + row], dim, rows[row]);
   }
 
   Matrix at(int position) const { return rows.slice_rows(position - first, 1); }

@@ -136,16 +136,19 @@ TEST_P(Layers, EmbeddingWithSinusoids) {
   const Weight& table = declare(6, 9);
   fill();
   const std::vector ids = {4, 0, 4, 5};
-  const std::vector positions = {3, 4, 3000, 5};
+  std::vector positions = {3, 4, 0, 5};
   auto op = [&](Context& ctx) {
     const Tensor x = embed(ctx, table, ids);
     add_sinusoids(ctx, x, positions);
     return x;
   };
-  EXPECT_TRUE(equals(op(context), [&](int i, int j) {
-    const double angle = positions[i] / std::pow(10000, 2.0 * (j % 5) / 9);
-    return 3 * table.values[ids[i]][j] + (j < 5 ? std::sin(angle) : std::cos(angle));
-  }));
+  for (const int position : {63, 64, 3000}) {
+    positions[2] = position;
+    EXPECT_TRUE(equals(op(context), [&](int i, int j) {
+      const double angle = positions[i] / std::pow(10000, 2.0 * (j % 5) / 9);
+      return 3 * table.values[ids[i]][j] + (j < 5 ? std::sin(angle) : std::cos(angle));
+    }));
+  }
   EXPECT_TRUE(has_right_gradients(op));
 }
 

@@ -117,9 +117,11 @@ void RowMajorWeight::multiply(Arena& arena, Matrix y, Matrix x, std::span<const 
   const std::span<float> biases = arena.array<float>(padded);
   std::ranges::copy(rows, chosen.begin());
   std::ranges::fill(chosen.last(row_padding), 0);
-  for (std::size_t place = 0; place < padded; ++place) {
-    scales[place] = quantised_.scales[chosen[place]];
-    biases[place] = bias ? bias[chosen[place]] : 0;
+  std::ranges::transform(chosen, scales.begin(), [all = quantised_.scales](int row) { return all[row]; });
+  if (bias == nullptr) {
+    std::ranges::fill(biases, 0.0F);
+  } else {
+    std::ranges::transform(chosen, biases.begin(), [bias](int row) { return bias[row]; });
   }
   for (int i = 0; i < x.rows; ++i) {
     HWY_DYNAMIC_DISPATCH(multiply_int8_rows)
