@@ -204,7 +204,9 @@ TEST_F(Compare, EveryTableFitsAColumnOfAnArticle) {
     GTEST_SKIP() << "needs pdflatex and booktabs";
   results(compare({"A_long_name_with_WIDE_MW_letters&%=tiny.yaml", "--tune=model.dropout=0,0.1",
                    "--vary=decoding.beam=1,2,3,4,5,6", "--seeds=2"}));
-  std::string article = R"(\documentclass[twocolumn]{article}\usepackage{booktabs}\begin{document})";
+  // Such weak models write letters of any script, for which pdflatex has no font. Those are set as an M.
+  std::string article = R"(\documentclass[twocolumn]{article}\usepackage{booktabs}
+\makeatletter\def\UTFviii@undefined@err#1{M}\makeatother\begin{document})";
   for (const auto& file : std::filesystem::directory_iterator(folder / "out/tables")) {
     if (file.path().extension() == ".tex")
       article += "\n\n\\noindent\\input{out/tables/" + file.path().filename().string() + '}';

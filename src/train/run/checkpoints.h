@@ -10,7 +10,8 @@
 namespace tolk {
 
 // The format of a run's checkpoints/ folder and of each file in it. Format 2 added checksums, and format 3
-// keeps frozen weights apart. Both changed defaults, which with_defaults_of_run() describes.
+// keeps frozen weights and corpus defaults apart. Both changed defaults, which with_defaults_of_run()
+// describes.
 inline constexpr int run_format = 3;
 
 // Refuses a file of a newer format.
