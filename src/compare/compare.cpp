@@ -144,7 +144,8 @@ class Comparison {
       facts.converged = std::ranges::all_of(facts.seed_logs, has_converged);
     }
     if (const std::optional<Recipe>& recipe = compared.recipe()) {
-      facts.training_settings = training_in_words(*recipe);
+      facts.training_settings = training_in_words(*recipe, !facts.log || !facts.log->validation_loss.empty());
+      facts.optimizer = optimizer_name(*recipe);
       facts.rate_and_dropout =
           fmt::format("{} and {}", recipe->training.schedule.learning_rate, recipe->model.dropout);
     }

@@ -54,6 +54,7 @@ struct SystemFacts {
   std::vector<RunLog> seed_logs;
   std::optional<bool> converged;     // unknown without a log
   std::string training_settings;     // in words; empty without a recipe
+  std::string optimizer;             // likewise
   std::string rate_and_dropout;      // likewise
   std::string seeds_differ_in;       // a key on which the recipes of grouped runs disagree
   std::vector<std::string> matched;  // the assignments that --match made

@@ -39,6 +39,15 @@ double target_tokens(const CorpusSize& corpus) {
 // 100 up to 50,000 tokens, and half as many for ten times the text.
 int epochs_for(double tokens) { return nearest_multiple(100 * std::pow(tokens / 50e3, -0.3), 1, 5, 100); }
 
+// A piece must occur often enough to be learned. Scripts such as Chinese need room for their characters too,
+// which may take three quarters of the pieces that are neither bytes nor special tokens.
+int pieces_for(double tokens, std::size_t alphabet) {
+  constexpr int step = 500;
+  const auto characters = static_cast<double>(alphabet);
+  const double least = step * std::ceil((VocabularyOptions::min_size + characters * 4 / 3) / step);
+  return nearest_multiple(std::max(7 * std::sqrt(tokens) + characters, least), step, 1000, 8000);
+}
+
 // The target tokens that a run will learn from, if no limit comes first.
 double tokens_within(const Budget& budget, double epoch_tokens, int batch_tokens) {
   // The speed is assumed and not measured, so that a recipe means the same on every machine.
@@ -67,12 +76,9 @@ yaml::Node choose_corpus_defaults(const Recipe& recipe, const CorpusSize& corpus
     return epoch_tokens <= row.most_tokens && run_tokens >= row.least_epochs * epoch_tokens;
   });
   const int batch_tokens = nearest_multiple(0.75 * std::sqrt(run_tokens), 500, 1000, 4000);
-  // A piece must occur often enough to be learned. Scripts such as Chinese need room for their characters
-  // too.
-  const double pieces = 7 * std::sqrt(epoch_tokens) + static_cast<double>(corpus.alphabet);
 
   yaml::Node keys;
-  if (recipe.vocabulary.from.empty()) keys.set("vocabulary.size", nearest_multiple(pieces, 500, 1000, 8000));
+  if (recipe.vocabulary.from.empty()) keys.set("vocabulary.size", pieces_for(epoch_tokens, corpus.alphabet));
   keys.set("model.dropout", regularisation.dropout);
   keys.set("training.optimizer", "muon");
   keys.set("training.learning_rate", 0.006);
@@ -80,11 +86,11 @@ yaml::Node choose_corpus_defaults(const Recipe& recipe, const CorpusSize& corpus
   keys.set("training.both_directions", can_swap_sides(recipe) ? regularisation.both_directions : 0);
   // A number of updates says how much is learned only together with the batch, so that stays as it is.
   if (!budget.updates) keys.set("training.batch_tokens", batch_tokens);
-  if (!recipe.gives_budget()) {
+  keys.set("training.epochs", epochs_for(epoch_tokens));
+  if (!recipe.written.contains("training.epochs")) {
     constexpr int validations = 20;
-    keys.set("training.epochs", *budget.epochs);
-    keys.set("training.validation_updates",
-             nearest_multiple(run_tokens / batch_tokens / validations, 50, 50, 5000));
+    const double updates = budget.updates ? *budget.updates : run_tokens / batch_tokens;
+    keys.set("training.validation_updates", nearest_multiple(updates / validations, 50, 50, 5000));
   }
   return keys;
 }
@@ -92,7 +98,8 @@ yaml::Node choose_corpus_defaults(const Recipe& recipe, const CorpusSize& corpus
 void log_corpus_defaults(const Recipe& recipe, const CorpusSize& corpus) {
   std::string lines;
   for (const auto& [key, value] : yaml::flatten(recipe.corpus_defaults.value_or(yaml::Node()))) {
-    if (!recipe.written.contains(key)) lines += fmt::format("\n  {}: {}", key, value);
+    const bool in_effect = key == "training.epochs" ? !recipe.gives_budget() : !recipe.written.contains(key);
+    if (in_effect) lines += fmt::format("\n  {}: {}", key, value);
   }
   if (!lines.empty()) log::info("Chosen for {} pairs, since the recipe does not say:{}", corpus.pairs, lines);
 }

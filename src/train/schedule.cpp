@@ -30,6 +30,18 @@ double budget_spent(const Budget& budget, const Position& position) {
   return std::min(spent, 1.0);
 }
 
+std::string reached_limits(const Budget& budget, const Position& position) {
+  std::string keys;
+  for (const auto& [key, limit] : {std::pair("epochs", Budget{.epochs = budget.epochs}),
+                                   {"updates", {.updates = budget.updates}},
+                                   {"minutes", {.minutes = budget.minutes}},
+                                   {"cpu_minutes", {.cpu_minutes = budget.cpu_minutes}}}) {
+    if (budget_spent(limit, position) >= 1)
+      keys += std::string(keys.empty() ? "" : " and ") + "training." + key;
+  }
+  return keys;
+}
+
 // The warm-up is a limit on how fast the rate may rise. That serves the start of a run, and also a run
 // whose rate had decayed before it was given a larger budget.
 double next_learning_rate(const ScheduleRecipe& recipe, int update, double spent, ScheduleState& state) {

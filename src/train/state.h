@@ -44,7 +44,8 @@ struct TrainingState {
   ScheduleState schedule;
   LogWindow window;
   Best best;
-  int steps = 0;  // updates that changed the weights
+  double most_spent = 0;  // the highest fraction of the budget so far, which a larger budget does not lower
+  int steps = 0;          // updates that changed the weights
   int skipped_in_a_row = 0;
   int validated_update = 0;
   int threads = 0;

@@ -10,6 +10,7 @@
 #include "train/initial_weights.h"
 #include "train/run/changes.h"
 #include "train/run/convergence.h"
+#include "train/schedule.h"
 #include "train/tasks/task.h"
 #include "train/trainer.h"
 
@@ -111,7 +112,9 @@ class TrainingSession {
     if (trainer->done() && changes_.empty() && !lost_model && MetricsLog::has_ended(folder_.metrics())) {
       log::info("The run in {} finished after {} updates. To extend it, raise {}.", folder_.path().string(),
                 trainer->state().position.updates,
-                trainer->out_of_patience() ? "training.patience" : "training.epochs, updates or minutes");
+                trainer->out_of_patience()
+                    ? "training.patience"
+                    : reached_limits(recipe_.training.budget, trainer->state().position));
       return {Status::already_finished, trainer->state().position.updates};
     }
 
@@ -271,12 +274,11 @@ class TrainingSession {
     const double bleu = scores.empty() ? state.best.score : scores.front().value;
     if (bleu < 1) {
       warn_of_low_bleu(bleu);
-    } else if (ended_improving(state, read_run_log(folder_.metrics()))) {
+    } else if (!stopped_early && ended_improving(state, read_run_log(folder_.metrics()))) {
       log::info(
           "The run was still improving when it ended, after {:.3g} epochs. To go on, run the same command "
-          "with "
-          "a higher training.epochs, updates or minutes.",
-          state.position.epochs);
+          "with a higher {}.",
+          state.position.epochs, reached_limits(recipe_.training.budget, state.position));
     }
   }
 

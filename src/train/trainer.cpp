@@ -150,7 +150,9 @@ Trainer::Step Trainer::update() {
   const Stopwatch watch;
   const std::clock_t cpu_start = std::clock();
   Position& at = state_.position;
-  objective_.set_progress(spent());
+  // A run that is extended does not go back to an early phase, such as that of both directions.
+  state_.most_spent = std::max(state_.most_spent, spent());
+  objective_.set_progress(state_.most_spent);
   const Batch& batch = next_batch();
   const BatchResult result = gradients_.compute(batch, Random(recipe_.seed).fork(at.updates));
   const double rate = next_learning_rate(recipe_.schedule, at.updates, spent(), state_.schedule);

@@ -140,7 +140,8 @@ TEST_F(Compare, TestsAnOutsideMetricsScores) {
   EXPECT_NEAR(test["pairs"][0]["outside"]["comet"]["gap"].get<double>(), -0.0095, 1e-9);
   EXPECT_EQ(test["pairs"][0]["outside"]["comet"]["significant"], true);
   EXPECT_TRUE(mentions(read_bytes(folder / "out/tables/main.tex"),
-                       {"0.095\\textsuperscript{$\\dagger$}", "\\caption{", "95\\% confidence"}));
+                       {"0.095\\makebox[4.5pt][l]{\\textsuperscript{$\\dagger$}}", "\\caption{",
+                        "\\label{tab:main}", "95\\% confidence"}));
 }
 
 TEST_F(Compare, RefusesWhatTuningCannotJudge) {
@@ -197,6 +198,10 @@ decoding: {beam: 1, max_length: 4}
               testing::ElementsAre("muon", "muon"));
   EXPECT_THAT(optimizers(compare({"text.yaml", "lstm.yaml", "--set=training.updates=1"})),
               testing::ElementsAre("adamw", "adamw"));
+
+  const nlohmann::json mixed = results(compare({"gru.yaml", "--vary=training.optimizer=muon,adamw"}));
+  EXPECT_TRUE(mentions(mixed["warnings"].dump(), {"different optimisers"}));
+  EXPECT_TRUE(mentions(mixed["methods"].dump(), {"both directions", "the last weights"}));
 }
 
 TEST_F(Compare, EveryTableFitsAColumnOfAnArticle) {

@@ -36,8 +36,12 @@ TEST_F(CorpusDefaults, LessTextGetsFewerPiecesMoreEpochsAndMoreRegularisation) {
   EXPECT_GT(little.training.both_directions, much.training.both_directions);
 
   CorpusSize chinese = phrases;
-  chinese.alphabet = 2500;
-  EXPECT_GT(settled(chinese).vocabulary.options.size, chinese.alphabet * 4 / 3);
+  for (const std::size_t bytes : {7000, 180'000}) {
+    chinese.target_bytes = bytes;
+    chinese.alphabet = 2900;
+    EXPECT_GE(settled(chinese).vocabulary.options.size,
+              VocabularyOptions::min_size + chinese.alphabet * 4 / 3);
+  }
 }
 
 TEST_F(CorpusDefaults, AKeyThatIsGivenWins) {
@@ -79,6 +83,26 @@ TEST_F(CorpusDefaults, ARunSaysThemAndKeepsThemWhenItGetsABudget) {
   run("run", text_alone + tiny_model, {"training.updates=110"});
   EXPECT_EQ(logged(out, "end", "updates").back(), "110");
   EXPECT_EQ(recorded(out).training.optimizer.kind, OptimizerKind::muon);
+}
+
+TEST_F(CorpusDefaults, ARunWhoseBudgetIsTakenAwayGetsTheEpochsOfItsCorpus) {
+  const std::filesystem::path out = folder / "run";
+  train(recipe(text_alone, {"training.cpu_minutes=5"}), architectures(), out,
+        {.should_stop = [](int updates) { return updates > 0; }});
+  train(recipe(text_alone), architectures(), out, {.should_stop = [](int) { return true; }});
+  EXPECT_EQ(recorded(out).training.budget.epochs, 100);
+}
+
+TEST_F(CorpusDefaults, AnExtendedRunDoesNotGoBackToBothDirections) {
+  const auto extended = [&](const std::string& name, const std::string& share) {
+    run(name, text_alone + tiny_model, {"training.epochs=5", "training.both_directions=0.4"});
+    run(name, text_alone + tiny_model, {"training.epochs=50", "training.both_directions=" + share});
+    return logged(folder / name, "log", "loss");
+  };
+  EXPECT_EQ(extended("kept", "0.4"), extended("ended", "0"));
+  run("kept", text_alone + tiny_model,
+      {"training.epochs=50", "training.both_directions=0.4", "training.updates=900"});
+  EXPECT_TRUE(mentions(said, {"To extend it, raise training.epochs."}));
 }
 
 // The first run stands for one that was begun before there were corpus defaults, since it stores none.

@@ -9,7 +9,11 @@
 
 namespace tolk {
 
-std::string training_in_words(const Recipe& recipe) {
+std::string optimizer_name(const Recipe& recipe) {
+  return recipe.training.optimizer.kind == OptimizerKind::muon ? "Muon" : "AdamW";
+}
+
+std::string training_in_words(const Recipe& recipe, bool validated) {
   const TrainingRecipe& training = recipe.training;
   std::vector<std::string> limits;
   if (const auto epochs = training.budget.epochs) limits.push_back(fmt::format("{} epochs", *epochs));
@@ -22,13 +26,19 @@ std::string training_in_words(const Recipe& recipe) {
   constexpr std::array schedules = {"a rate that decays linearly in the second half",
                                     "an inverse square root schedule", "a constant rate"};
   constexpr std::array criteria = {"BLEU", "loss", "chrF"};
+  const std::string directions = training.both_directions > 0
+                                     ? fmt::format(", both directions for the first {:.3g}% of the budget",
+                                                   100 * training.both_directions)
+                                     : "";
+  const std::string selection = validated
+                                    ? fmt::format("checkpoint selection by validation {}",
+                                                  criteria[static_cast<int>(training.validation.best_by)])
+                                    : "no validation, so that the last weights were kept";
   return fmt::format(
-      "{} for {}{}, with {}, batches of {} target tokens, label smoothing {} and checkpoint selection by "
-      "validation {}",
-      training.optimizer.kind == OptimizerKind::muon ? "Muon" : "AdamW", fmt::join(limits, " or "),
-      limits.size() > 1 ? ", whichever came first" : "", schedules[static_cast<int>(training.schedule.decay)],
-      formatted_number(training.batch_tokens), training.label_smoothing,
-      criteria[static_cast<int>(training.validation.best_by)]);
+      "{} for {}{}, with {}, batches of {} target tokens, weight decay {}, label smoothing {}{} and {}",
+      optimizer_name(recipe), fmt::join(limits, " or "), limits.size() > 1 ? ", whichever came first" : "",
+      schedules[static_cast<int>(training.schedule.decay)], formatted_number(training.batch_tokens),
+      training.optimizer.weight_decay, training.label_smoothing, directions, selection);
 }
 
 std::string key_that_seeds_differ_in(const ComparedSystem& system) {

@@ -31,6 +31,7 @@ class FairnessChecks {
                                        system.data->hash)
                          : "";
     });
+    check_setting("The systems were trained with different optimisers", &SystemFacts::optimizer);
     check_setting("The systems search differently", [](const SystemFacts& system) {
       return system.model ? fmt::format("beam {} with length penalty {}", system.model->decoding.beam,
                                         system.model->decoding.length_penalty)

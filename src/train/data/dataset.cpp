@@ -87,14 +87,10 @@ CorpusChoice corpora_where(const DataRecipe& recipe, const std::function<bool(co
 }
 
 // The corpora that a direction's held-out pairs come from: those that no model wrote, if it has any.
-CorpusChoice hold_out_corpora(const DataRecipe& recipe, int direction, const std::string& key) {
+CorpusChoice hold_out_corpora(const DataRecipe& recipe, int direction) {
   CorpusChoice real = corpora_where(
       recipe, [&](const CorpusRole& role) { return role.direction == direction && !role.is_synthetic(); });
   if (std::ranges::count(real, true) > 0) return real;
-  log::warn(
-      "{} is held out of text that a model wrote, so its scores measure agreement with that model. Give it "
-      "real translations",
-      key);
   return corpora_where(recipe, [&](const CorpusRole& role) { return role.direction == direction; });
 }
 
@@ -104,10 +100,16 @@ PairsByDirection hold_out_each_direction(const DataRecipe& recipe, const Evaluat
   PairsByDirection held(recipe.directions.size());
   for (int direction = 0; direction < std::ssize(held); ++direction) {
     const std::string name = held.size() == 1 ? "" : " for " + direction_name(recipe.directions[direction]);
-    const CorpusChoice chosen = hold_out_corpora(recipe, direction, key + name);
+    const CorpusChoice chosen = hold_out_corpora(recipe, direction);
     const int count = set.automatic ? automatic_hold_out(train, chosen) : set.hold_out;
     if (count > 0)
       held[direction] = choose_hold_out(train, chosen, count, fmt::format("{}.hold_out{}", key, name));
+    if (count > 0 && recipe.roles[std::ranges::find(chosen, true) - chosen.begin()].is_synthetic()) {
+      log::warn(
+          "{}{} is held out of text that a model wrote, so its scores measure agreement with that model. "
+          "Give it real translations.",
+          key, name);
+    }
     if (count == 0 && held.size() > 1) log::info("Too few pairs to spare any for {}{}.", key, name);
   }
   const TextPairs all = all_pairs(held);

@@ -35,6 +35,7 @@ void for_each_field(State& state, const Visit& visit) {
   visit("best_score", state.best.score);
   visit("validations_since_best", state.best.validations_since);
   visit("best_checksum", state.best.checksum);
+  visit("most_spent", state.most_spent);
   visit("steps", state.steps);
   visit("skipped_in_a_row", state.skipped_in_a_row);
   visit("validated_update", state.validated_update);
@@ -82,7 +83,7 @@ std::pair<TrainingState, bool> read_checkpoint(const std::filesystem::path& file
   SafetensorsReader reader(file);
   const auto read_field = [&](const char* name, auto& number) {
     const auto found = reader.metadata().find(name);
-    constexpr std::array<std::string_view, 3> newer = {"best_checksum", "bf16", "cpu_seconds"};
+    constexpr std::array<std::string_view, 4> newer = {"best_checksum", "bf16", "cpu_seconds", "most_spent"};
     if (found == reader.metadata().end() && std::ranges::count(newer, name) > 0) return;
     if (found == reader.metadata().end() || !parse_number(found->second, number)) {
       throw Error("{} is damaged: it has no proper value for {}.", file.string(), name);

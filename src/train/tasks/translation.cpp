@@ -198,8 +198,7 @@ TranslationObjective::TranslationObjective(const Recipe& recipe, Vocabularies vo
        !vocabularies_.source.with_prefix(config_.prefix).prefix_ids().empty())) {
     throw Error(
         "training.both_directions needs one vocabulary for both languages, one target language, and no "
-        "data.prefix. Set it to 0, "
-        "or set vocabulary.shared to true and leave the prefix out.");
+        "data.prefix. Set it to 0.");
   }
   for (const LanguageTask& task : tasks_)
     bos_ids_.push_back(in_direction(vocabularies_, task).target.bos_id());

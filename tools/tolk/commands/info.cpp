@@ -25,6 +25,13 @@ std::string describe_languages(const ModelConfig& config) {
   return fmt::format("{} to {}", config.source_language, config.target_language);
 }
 
+std::string describe_directions(const ModelConfig& config) {
+  std::string text;
+  for (const LanguageTask& task : config.tasks)
+    text += fmt::format("{}{} to {}", text.empty() ? "" : ", ", task.source_language, task.target_language);
+  return text;
+}
+
 std::string describe_vocabularies(const Vocabularies& vocabularies) {
   if (vocabularies.shared()) return fmt::format("{} pieces, shared", vocabularies.source.size());
   return fmt::format("{} source and {} target pieces", vocabularies.source.size(),
@@ -39,6 +46,8 @@ void describe_folder(const std::filesystem::path& folder, int format) {
 void describe_translation_model(const StoredModel& stored) {
   describe_folder(stored.folder, stored.format);
   fmt::print("languages: {}\n", printable(describe_languages(stored.config)));
+  if (!stored.config.tasks.empty())
+    fmt::print("directions: {}\n", printable(describe_directions(stored.config)));
   fmt::print("parameters: {}\n", stored.model->parameters().count());
   fmt::print("vocabulary: {}\n", describe_vocabularies(stored.vocabularies));
   fmt::print("longest source: {} pieces\n", stored.config.longest_source);
@@ -79,7 +88,9 @@ void describe_recipe(const Recipe& recipe) {
              size.operations / 1e6, 3 * size.operations / 1e6,
              translates ? "a token on each side" : "a token");
   if (!recipe.corpus_defaults)
-    fmt::print("defaults: training takes some from the size of the text, so it may choose fewer pieces\n");
+    fmt::print(
+        "defaults: training chooses some from the size of the text, such as vocabulary.size and "
+        "model.dropout\n");
   print_indented("model", recipe.model_keys);
 }
 
