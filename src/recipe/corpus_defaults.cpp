@@ -87,7 +87,7 @@ yaml::Node choose_corpus_defaults(const Recipe& recipe, const CorpusSize& corpus
   // A number of updates says how much is learned only together with the batch, so that stays as it is.
   if (!budget.updates) keys.set("training.batch_tokens", batch_tokens);
   keys.set("training.epochs", epochs_for(epoch_tokens));
-  if (!recipe.written.contains("training.epochs")) {
+  if (!recipe.gives_budget() || !budget.epochs) {
     constexpr int validations = 20;
     const double updates = budget.updates ? *budget.updates : run_tokens / batch_tokens;
     keys.set("training.validation_updates", nearest_multiple(updates / validations, 50, 50, 5000));
