@@ -171,6 +171,12 @@ TEST_F(Compare, CanPickTheBestModelByChrf) {
   EXPECT_GT(best, 0);
 }
 
+TEST_F(Compare, NamesTheMixerOfATransformer) {
+  const std::string stack = "{type: transformer, layers: 1, dim: 8, mixer: lstm}";
+  results(compare({"tiny.yaml", "--set=model.encoder=" + stack, "--set=model.decoder=" + stack}));
+  EXPECT_TRUE(mentions(read_bytes(folder / "out/tables/fairness.csv"), {"transformer (lstm)"}));
+}
+
 TEST_F(Compare, SystemsGetTheSameKindOfDefaults) {
   folder.write("text.yaml", R"(
 data:

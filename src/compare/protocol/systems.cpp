@@ -181,7 +181,8 @@ class SystemPlanner {
 
 // Such as "transformer", "transformer (ssru)" or "lstm + attention".
 std::string side_in_brief(const yaml::Node& model, const std::string& side) {
-  if (const yaml::Node* mixer = model.find(side + ".mixer"); mixer && mixer->text != "attention")
+  const yaml::Node* keys = model.find(side);
+  if (const yaml::Node* mixer = keys ? keys->find("mixer") : nullptr; mixer && mixer->text != "attention")
     return fmt::format("transformer ({})", mixer->children.empty() ? mixer->text : "hybrid");
   const std::string cell = model.text_at(side + ".cell");
   const std::string attention = model.text_at(side + ".attention");
