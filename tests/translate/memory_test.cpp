@@ -187,7 +187,7 @@ TEST_F(Localising, FlagsALineWhoseMatchHasOtherPlaceholders) {
       });
   EXPECT_TRUE(answers[0].translation.best().flags.empty());
   EXPECT_EQ(answers[1].translation.best().text, "model");
-  EXPECT_THAT(flag_names(answers[1].translation.best().flags), testing::ElementsAre("memory"));
+  EXPECT_EQ(flag_names(answers[1].translation.best().flags), std::vector<std::string_view>{"memory"});
 }
 
 TEST_F(Localising, TranslatesATreeAndCopiesTheRest) {
