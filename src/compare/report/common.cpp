@@ -66,6 +66,10 @@ bool timing_was_disturbed(const Results& results, int system) {
          std::ranges::any_of(results.tests, waited);
 }
 
+bool any_timing_was_disturbed(const Results& results) {
+  return !systems_where(results, [&](int system) { return timing_was_disturbed(results, system); }).empty();
+}
+
 const PairResults& pair_of(const TestResults& test, int one, int other) {
   return *std::ranges::find_if(test.pairs, [&](const PairResults& pair) {
     return std::minmax(pair.first, pair.second) == std::minmax(one, other);

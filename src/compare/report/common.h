@@ -57,6 +57,8 @@ std::size_t most_seeds(const Results& results);
 
 // Whether other programs held the processor while this system was timed.
 bool timing_was_disturbed(const Results& results, int system);
+// Whether they did so for any system. None is then called the fastest.
+bool any_timing_was_disturbed(const Results& results);
 
 // The test of two systems, whichever of them ranks higher.
 const PairResults& pair_of(const TestResults& test, int one, int other);

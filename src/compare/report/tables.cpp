@@ -53,8 +53,7 @@ std::string interval_in_words(const Results& results) {
 
 // No speed is set in bold if another program disturbed any timing.
 BestValue if_undisturbed(const Results& results, BestValue best) {
-  const auto disturbed = [&](int system) { return timing_was_disturbed(results, system); };
-  return systems_where(results, disturbed).empty() ? best : BestValue::none;
+  return any_timing_was_disturbed(results) ? BestValue::none : best;
 }
 
 TableCell with_margin(const ScoreEstimate& estimate) { return {estimate.score, estimate.interval.margin()}; }

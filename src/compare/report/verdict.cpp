@@ -166,8 +166,7 @@ std::string speed_in_words(const Results& results, std::string_view verb, std::s
 }
 
 std::string cost_in_words(const Results& results) {
-  if (!systems_where(results, [&](int system) { return timing_was_disturbed(results, system); }).empty())
-    return "";
+  if (any_timing_was_disturbed(results)) return "";
   return speed_in_words(
              results, "trains", "target tokens",
              measure_of(results.systems, &SystemFacts::training_speed, &TrainingSpeed::tokens_per_second)) +
