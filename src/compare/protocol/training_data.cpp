@@ -10,7 +10,7 @@ namespace {
 // A run without weights starts again anyway, so its earlier data does not matter.
 bool trained_on_other_data(const std::filesystem::path& folder, const DataFacts& data) {
   const RunFolder run = RunFolder::unlocked(folder);
-  return !folder.empty() && run.started() && run.has_weights() &&
+  return !folder.empty() && run.holds_trained_run() &&
          Section::read(run.record()).text("train_sha256", data.hash) != data.hash;
 }
 

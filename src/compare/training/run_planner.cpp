@@ -108,7 +108,7 @@ void RunPlanner::refuse_conflicting_keys() const {
 void RunPlanner::settle_defaults(ComparedSystem& system, bool all_take_them) {
   const Recipe recipe = recipe_of(system.order);
   const RunFolder run = RunFolder::unlocked(folder_of(system.order.name));
-  if (run.started() && run.has_weights()) {
+  if (run.holds_trained_run()) {
     system.order.corpus_defaults = run.corpus_defaults();
   } else if (!system.recipe()->corpus_defaults && (all_take_them || !recipe.gives_budget())) {
     system.order.corpus_defaults = choose_corpus_defaults(recipe, corpus_size_of(recipe));

@@ -14,7 +14,7 @@ namespace {
 // A run without weights begins again, whatever has changed.
 std::vector<RecipeChange> changes_to_run(const SystemSeed& seed, const Architectures& architectures) {
   const RunFolder run = RunFolder::unlocked(seed.folder);
-  if (!run.started() || !run.has_weights()) return {};
+  if (!run.holds_trained_run()) return {};
   return recipe_changes(load_recipe_so_far(run, architectures),
                         with_defaults_of_run(*seed.recipe, run, architectures));
 }

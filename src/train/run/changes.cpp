@@ -65,7 +65,7 @@ void refuse_another_run(std::span<const RecipeChange> changes, const std::filesy
 }
 
 Recipe with_defaults_of_run(Recipe recipe, const RunFolder& run, const Architectures& architectures) {
-  if (!run.started() || !run.has_weights()) return recipe;
+  if (!run.holds_trained_run()) return recipe;
   recipe = with_corpus_defaults(recipe, run.corpus_defaults(), architectures);
   if (run.format() > 2) return recipe;
   if (!recipe.written.contains("training.precision")) {

@@ -44,6 +44,8 @@ class RunFolder {
   std::uint64_t model_checksum() const;
   // Whether a model or a checkpoint would be lost if the run began again.
   bool has_weights() const;
+  // The same for a folder that need not hold a run.
+  bool holds_trained_run() const { return started() && has_weights(); }
 
   // Records that the run has had a checkpoint. check_checkpoints() can then tell a run whose checkpoints were
   // deleted from one that was killed before its first.
