@@ -36,6 +36,7 @@ VocabularyRecipe read_vocabulary_recipe(Section keys, TaskKind task, const Initi
     options.lowercase = keys.flag("lowercase", true);
   }
   options.size = keys.integer("size", options.size, {VocabularyOptions::min_size, 1'000'000});
+  options.coverage = keys.number("coverage", options.coverage, {0.9, 1});
   if (task != TaskKind::translate) return vocabulary;
 
   // A stored encoder brings the source's vocabulary, so only the target's is learned.

@@ -159,6 +159,19 @@ TEST_P(Vocabularies, KeepTheirSizeWithMoreCharactersThanPieces) {
   EXPECT_EQ(learn(texts, 300).encode("我们").size(), 1);
 }
 
+TEST_P(Vocabularies, SpellTheCharactersBeyondTheirCoverageInBytes) {
+  // The common characters are 98.5% of the text, and each rare one is 0.5%.
+  std::vector<std::string> texts(197, "我");
+  for (int i = 0; i < 3; ++i) texts.push_back(chinese_character(i));
+  const std::vector<std::string_view> sentences(texts.begin(), texts.end());
+  for (const auto& [coverage, rare_with_pieces] : {std::pair(0.98, 0), {0.993, 2}, {1.0, 3}}) {
+    const Vocabulary vocabulary = Vocabulary::learn(sentences, {.type = GetParam(), .coverage = coverage}, 1);
+    const auto has_piece = [&](const std::string& text) { return vocabulary.find(text).has_value(); };
+    EXPECT_EQ(std::ranges::count_if(texts, has_piece), 197 + rare_with_pieces) << coverage;
+    for (const std::string& text : texts) ASSERT_EQ(vocabulary.decode(vocabulary.encode(text)), text);
+  }
+}
+
 TEST_P(Vocabularies, DoNotDependOnTheThreads) {
   const std::vector<std::string> texts = random_texts(300, 1);
   EXPECT_EQ(learn(texts, 400, 1).bytes(), learn(texts, 400, 3).bytes());

@@ -152,5 +152,38 @@ TEST_F(Teachers, LendTheirVocabularyToAStudentThatResumes) {
   EXPECT_ERROR(run("tagged", student, {"data.train.tag=true"}), "lacks the tags <BT>");
 }
 
+TEST_F(Teachers, AreNamedWhenTheyAreUnfinishedOrHaveChanged) {
+  const std::string student = distilling + tiny_model + "training: {updates: 2}";
+  // Two teachers agree on what they know by heart, but not on this.
+  write_lines("mono.en", {english[0], "here cat cat", "waits zebra", "in in the"});
+  std::filesystem::rename(folder / "teacher", folder / "model");
+  std::filesystem::create_directory(folder / "teacher");
+  std::filesystem::rename(folder / "model", folder / "teacher/model");
+  folder.write("teacher/metrics.jsonl", "");
+  run("student", student);
+  EXPECT_TRUE(mentions(said, {"has not finished training"}));
+
+  std::filesystem::copy(folder / "student/metrics.jsonl", folder / "teacher",
+                        std::filesystem::copy_options::overwrite_existing);
+  dataset(distilling);
+  EXPECT_EQ(said.find("has not finished"), std::string::npos);
+
+  std::filesystem::remove_all(folder / "teacher/model");
+  std::filesystem::copy(samples / "format-5/mixers", folder / "teacher/model");
+  EXPECT_ERROR(run("student", student), "other data", "A teacher that was trained again");
+}
+
+TEST_F(Teachers, WhoseVocabularyLacksTheScriptGetAWarningWhoseRemedyWorks) {
+  write_lines("real.tsv", Lines(30, "The dog sleeps.\tСобака спит."));
+  const std::string student = "data: {train: {file: real.tsv}, valid: none}\n" + tiny_model +
+                              "vocabulary: {from: teacher}\ntraining: {updates: 1}";
+  run("bytes", student);
+  EXPECT_TRUE(mentions(said, {"of the targets' pieces are single bytes", "vocabulary.extend"}));
+  EXPECT_EQ(said.find("of the sources'"), std::string::npos);
+  const Vocabulary extended =
+      load_model(run("extended", student, {"vocabulary.extend=true"}), architectures()).vocabularies.target;
+  for (const int id : extended.encode("Собака спит.")) EXPECT_FALSE(extended.byte(id));
+}
+
 }  // namespace
 }  // namespace tolk

@@ -33,9 +33,10 @@ std::vector<std::string> prepared_sentences(std::span<const std::string_view> se
   return sample;
 }
 
-// The characters that get a piece, the most frequent first. They take at most three quarters of `room`, so
-// that a script with thousands of characters gets longer pieces too. `others` tells what becomes of the rest.
-std::vector<int> choose_alphabet(const std::vector<std::string>& sentences, int room,
+// The characters that get a piece: the most frequent ones, until they make up `coverage` of the text. They
+// take at most three quarters of `room`, so that a script with thousands of characters gets longer pieces
+// too. `others` tells what becomes of the rest.
+std::vector<int> choose_alphabet(const std::vector<std::string>& sentences, int room, double coverage,
                                  const std::function<int(int code)>& pieces_needed, std::string_view others) {
   std::unordered_map<int, std::int64_t> counts;
   for (const std::string& sentence : sentences) {
@@ -45,19 +46,27 @@ std::vector<int> choose_alphabet(const std::vector<std::string>& sentences, int 
   }
   std::vector<std::pair<std::int64_t, int>> ranked;
   ranked.reserve(counts.size());
-  for (const auto& [code, count] : counts) ranked.emplace_back(-count, code);
+  std::int64_t total = 0;
+  for (const auto& [code, count] : counts) {
+    ranked.emplace_back(-count, code);
+    total += count;
+  }
   std::ranges::sort(ranked);
 
   std::vector<int> alphabet;
   int left = room * 3 / 4;
-  for (const auto& [count, code] : ranked) {
+  std::int64_t covered = 0;
+  for (const auto& [minus_count, code] : ranked) {
+    if (static_cast<double>(covered) >= coverage * static_cast<double>(total)) break;
     left -= pieces_needed(code);
     if (left < 0) break;
     alphabet.push_back(code);
+    covered -= minus_count;
   }
   if (alphabet.size() < ranked.size()) {
-    log::info("vocabulary: the {} rarest of {} characters are {}; vocabulary.size sets the room",
-              ranked.size() - alphabet.size(), ranked.size(), others);
+    log::info("vocabulary: the {} rarest of {} characters are {}; {}", ranked.size() - alphabet.size(),
+              ranked.size(), others,
+              left < 0 ? "vocabulary.size sets the room" : "vocabulary.coverage sets how many");
   }
   return alphabet;
 }
@@ -119,7 +128,8 @@ Vocabulary learn_own_pieces(std::span<const std::string_view> sentences, const V
                             int threads) {
   std::vector<std::string> sample = prepared_sentences(sentences, to_nfc, threads);
   const std::vector<int> alphabet = choose_alphabet(
-      sample, options.size - VocabularyOptions::min_size, [](int) { return 1; }, "spelled in bytes");
+      sample, options.size - VocabularyOptions::min_size, options.coverage, [](int) { return 1; },
+      "spelled in bytes");
   return {run_sentencepiece({std::move(sample), alphabet}, options), new_vocabulary};
 }
 
@@ -143,7 +153,8 @@ Vocabulary learn_wordpieces(std::span<const std::string_view> sentences, const V
       sentences, [&](std::string_view text) { return bert_words(text, learned); }, threads);
   const auto inside_words = [&](int code) { return !is_word_by_itself(code, learned); };
   const std::vector<int> alphabet = choose_alphabet(
-      sample, options.size, [&](int code) { return inside_words(code) ? 2 : 1; }, "unknown");
+      sample, options.size, options.coverage, [&](int code) { return inside_words(code) ? 2 : 1; },
+      "unknown");
 
   learned.pieces = {learned.padding, learned.unknown, learned.start, learned.end, learned.mask};
   for (const int code : alphabet) {
@@ -170,7 +181,7 @@ bool may_be_in_piece(int code, std::string_view character) {
 
 std::vector<std::string> learn_merges(std::vector<std::string> sentences, int count) {
   const std::vector<int> alphabet = choose_alphabet(
-      sentences, code_points, [](int) { return 0; }, "");
+      sentences, code_points, 1, [](int) { return 0; }, "");
   const int size = VocabularyOptions::min_size + static_cast<int>(alphabet.size()) + count;
   const Vocabulary merged(run_sentencepiece({std::move(sentences), alphabet}, {.size = size}),
                           new_vocabulary);

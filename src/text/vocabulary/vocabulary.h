@@ -20,6 +20,7 @@ struct VocabularyOptions {
   VocabularyType type = VocabularyType::bpe;
   int size = 8000;
   bool lowercase = false;  // for wordpiece alone; it strips accents too
+  double coverage = 1;  // the share of the text's characters that pieces must spell, the most frequent first
 };
 
 // Another toolkit's SentencePiece model, which only cuts text, and the table that gives the pieces their ids.

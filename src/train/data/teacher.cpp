@@ -15,6 +15,8 @@
 #include "store/shortlist.h"
 #include "text/language_tags.h"
 #include "text/unicode.h"
+#include "train/run/run_folder.h"
+#include "train/run/run_log.h"
 #include "translate/target_language.h"
 #include "translate/translator.h"
 
@@ -38,6 +40,13 @@ StoredModel load_teacher(const Teacher& teacher, const Languages& wanted, const 
     throw Error("{}.teacher: there is no model {}. Train or import it first.", key, teacher.model.string());
   StoredModel model =
       load_model(teacher.model, teacher.architectures, InferenceOptions{teacher.precision, threads});
+  if (const auto metrics = RunFolder::unlocked(teacher.model).metrics();
+      std::filesystem::exists(metrics) && !read_run_log(metrics).finished) {
+    log::warn(
+        "{}: the teacher {} has not finished training, so its best model so far is used. If it trains on, "
+        "this run cannot be resumed.",
+        key, teacher.model.string());
+  }
   const std::vector<LanguageTask> tasks = tasks_of(model);
   if (wanted.target.empty() && model.config.prefix.empty() && tasks.size() > 1) {
     throw Error("{}: {} translates in several directions. Give the corpus its languages, such as [en, de].",

@@ -41,6 +41,32 @@ void log_added_pieces(const Vocabulary& before, const Vocabulary& after, std::st
             added > most_shown ? " and more" : "");
 }
 
+// Another model's vocabulary loses no character, but a script that it lacks takes a piece for each byte.
+void warn_of_byte_spelling(const EncodedCorpus& ids, const Vocabularies& vocabularies) {
+  constexpr int sampled_pairs = 1000;
+  constexpr double tolerated_share = 0.1;
+  const auto check = [&](std::string_view name, const Vocabulary& vocabulary, auto side) {
+    double pieces = 0;
+    double bytes = 0;
+    const int pairs = ids.sources().count();
+    for (int pair = 0; pair < pairs; pair += 1 + pairs / sampled_pairs) {
+      const EncodedCorpus::Pair both = ids[pair];
+      for (const int id : both.*side) {
+        ++pieces;
+        if (vocabulary.byte(id)) ++bytes;
+      }
+    }
+    if (bytes <= tolerated_share * pieces) return;
+    log::warn(
+        "data.train: {:.0f}% of the {}' pieces are single bytes, since the vocabulary lacks their "
+        "characters. "
+        "To add those, set vocabulary.extend to true in a new run.",
+        100 * bytes / pieces, name);
+  };
+  check("sources", vocabularies.source, &EncodedCorpus::Pair::source);
+  check("targets", vocabularies.target, &EncodedCorpus::Pair::target);
+}
+
 CorpusSize size_of(const PairSpool& pairs) {
   constexpr std::size_t enough_for_alphabet = 20'000;  // pairs
   CorpusSize size;
@@ -173,8 +199,8 @@ Vocabularies TranslationData::learned_vocabularies(const std::optional<Vocabular
   };
   if (!cache_) return learn();
   return cache_->vocabularies(
-      fmt::format("{} {} {} {}", static_cast<int>(wanted.options.type), wanted.options.size, wanted.shared,
-                  source ? vocabulary_hash(*source) : ""),
+      fmt::format("{} {} {} {} {}", static_cast<int>(wanted.options.type), wanted.options.size,
+                  wanted.options.coverage, wanted.shared, source ? vocabulary_hash(*source) : ""),
       learn);
 }
 
@@ -189,6 +215,9 @@ EncodedCorpus TranslationData::take_ids(const Vocabularies& vocabularies) {
     for (const std::string& note : summary_.notes) log::line(note);
   }
   if (cache_) log::info("data.train: its ids are cached in {}", cache_->folder().string());
+  const bool can_extend =
+      recipe_.initial_model.none() ? !recipe_.vocabulary.from.empty() : recipe_.initial_model.whole;
+  if (can_extend && !recipe_.vocabulary.extend) warn_of_byte_spelling(ids, vocabularies);
   text_.reset();
   cache_.reset();
   return ids;

@@ -126,17 +126,19 @@ void RunFolder::check_checkpoints() const {
       path().string(), model().string());
 }
 
-void RunFolder::check_data(const DataHashes& data) const {
-  const auto check = [&](std::string_view key, const std::string& before, const std::string& now) {
+void RunFolder::check_data(const DataHashes& data, bool taught) const {
+  const auto check = [&](std::string_view key, const std::string& before, const std::string& now,
+                         std::string_view hint) {
     if (before == now) return;
     throw Error(
-        "{} holds a run on other data: the text of {} had the hash {:.12} and now has {:.12}. "
+        "{} holds a run on other data: the text of {} had the hash {:.12} and now has {:.12}. {}"
         "Choose another --out, or go back to that data.",
-        path().string(), key, before, now);
+        path().string(), key, before, now, hint);
   };
   const DataHashes before = read_record().data;
-  check("data.train", before.train, data.train);
-  check("data.valid", before.valid, data.valid);
+  check("data.train", before.train, data.train,
+        taught ? "A teacher that was trained again or further writes other text. " : "");
+  check("data.valid", before.valid, data.valid, "");
 }
 
 void RunFolder::write_recipe(const std::string& recipe_yaml) const {

@@ -54,8 +54,8 @@ class RunFolder {
   void check_checkpoints() const;
 
   bool has_data(const DataHashes& data) const { return read_record().data == data; }
-  // Refuses other data than the run started with.
-  void check_data(const DataHashes& data) const;
+  // Refuses other data than the run started with. `taught` says that a teacher wrote some of it.
+  void check_data(const DataHashes& data, bool taught = false) const;
 
   void write_recipe(const std::string& recipe_yaml) const;
   // The comment lines at the top of recipe_so_far(), which list values that changed during the run.
