@@ -1,3 +1,4 @@
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include "base/random.h"
@@ -63,6 +64,20 @@ TEST(Verdict, SaysAtThisBudgetUnlessAllHaveConvergedToSomething) {
   results.systems[0].converged = false;
   EXPECT_THAT(first_sentence(results), testing::StartsWith("B translates best at this budget"));
   EXPECT_THAT(first_sentence(results_with_errors({{200}, {199}})), testing::HasSubstr("at this budget"));
+}
+
+TEST(Verdict, SaysWhenTheFastestHardlyLeads) {
+  Results results = results_with_errors({{100}, {60}});
+  results.systems.push_back({"C"});
+  results.systems[2].models.emplace_back();
+  results.tests[0].systems.push_back(results.tests[0].systems[0]);
+  const auto verdict_with = [&](double speed_of_b) {
+    for (const auto& [system, speed] : {std::pair(0, 1000.0), {1, speed_of_b}, {2, 500.0}})
+      results.systems[system].training_speed = {speed};
+    return fmt::format("{}", fmt::join(verdict(results), " "));
+  };
+  EXPECT_TRUE(mentions(verdict_with(990), {"A trains fastest", "less than 10% faster than B"}));
+  EXPECT_THAT(verdict_with(800), testing::Not(testing::HasSubstr("less than 10%")));
 }
 
 // 200 sentences of 8 words, of which the last 16 count as long. A word is wrong with the chance `wrong`.

@@ -154,15 +154,18 @@ std::string speed_in_words(const Results& results, std::string_view verb, std::s
                            const SystemMeasure& measure) {
   const auto speed = extremes_of(results, measure);
   if (!speed) return "";
-  if (speed->high < 1.1 * speed->low) return fmt::format("Every system {} at about the same speed. ", verb);
+  const auto is_near_fastest = [&](int system) { return speed->high < 1.1 * measure(system).value_or(0); };
+  if (is_near_fastest(speed->lowest)) return fmt::format("Every system {} at about the same speed. ", verb);
   std::string text = fmt::format("{} {} fastest, at {} {} a second: {:.1f} times the speed of {}",
                                  name_in_prose(results, speed->highest), verb, formatted_number(speed->high),
                                  unit, speed->high / speed->low, name_in_prose(results, speed->lowest));
   const int leader = ranking(results.tests.front(), bleu_index).front();
-  if (leader != speed->highest && leader != speed->lowest && measure(leader))
+  if (!is_near_fastest(leader) && leader != speed->lowest && measure(leader))
     text += fmt::format(", and {:.1f} times that of {}", speed->high / *measure(leader),
                         name_in_prose(results, leader));
-  return text + ". ";
+  const std::string near =
+      systems_where(results, [&](int system) { return system != speed->highest && is_near_fastest(system); });
+  return near.empty() ? text + ". " : fmt::format("{}. It is less than 10% faster than {}. ", text, near);
 }
 
 std::string cost_in_words(const Results& results) {
