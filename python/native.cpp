@@ -66,6 +66,7 @@ void bind_settings(py::module_& module) {
       .TOLK_FIELD(TranslationSettings, beam)
       .TOLK_FIELD(TranslationSettings, length_penalty)
       .TOLK_FIELD(TranslationSettings, max_length)
+      .TOLK_FIELD(TranslationSettings, no_repeat_ngram)
       .TOLK_FIELD(TranslationSettings, split_sentences)
       .TOLK_FIELD(TranslationSettings, protect)
       .def_readwrite("from_", &TranslationSettings::from)

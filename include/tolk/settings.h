@@ -46,6 +46,8 @@ struct TranslationSettings {
 
   std::optional<std::string> from;  // the source language's code, which M2M-100 and NLLB-200 must be told
 
+  std::optional<int> no_repeat_ngram;
+
   bool operator==(const TranslationSettings&) const = default;
 };
 

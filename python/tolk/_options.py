@@ -19,6 +19,7 @@ class SearchOptions(ScoreOptions, total=False):
     beam: int | None
     length_penalty: float | None
     max_length: int | None
+    no_repeat_ngram: int | None
     split_sentences: bool | None
     protect: bool
     keep: str | Sequence[str] | None

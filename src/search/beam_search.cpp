@@ -43,6 +43,16 @@ class BeamThreshold {
   std::vector<double> heap_;
 };
 
+// The ids that would end an n-gram which `ids` already has (Paulus et al. 2018).
+std::vector<int> repeating_ids(std::span<const int> ids, std::size_t n) {
+  std::vector<int> repeating;
+  for (std::size_t start = 0; start + n <= ids.size(); ++start) {
+    if (std::ranges::equal(ids.subspan(start, n - 1), ids.last(n - 1)))
+      repeating.push_back(ids[start + n - 1]);
+  }
+  return repeating;
+}
+
 // Each step advances the decoders by one token, expands every active hypothesis into candidates, and prunes
 // those to the beam size. So all active hypotheses have the same length. Each is one row of the decoders'
 // batch, in which a sentence's rows are adjacent and sorted, best first.
@@ -95,6 +105,9 @@ class BeamSearch {
       if (active_.empty()) return std::move(finished_);
       for (const auto& decoder : decoders) decoder->select(parents_);
       ++step_;
+      if (options_.no_repeat_ngram == 0) continue;
+      for (ActiveHypothesis& hypothesis : active_)
+        hypothesis.blocked = repeating_ids(ids_of(hypothesis), options_.no_repeat_ngram);
     }
   }
 
@@ -110,6 +123,7 @@ class BeamSearch {
     int last = 0;   // its last token, as an index into history_
     int state = 0;  // of the constraint's automaton
     double log_probability = 0;
+    std::vector<int> blocked;  // the ids that would repeat an n-gram
   };
 
   // An active hypothesis with one more token.
@@ -271,7 +285,7 @@ class BeamSearch {
   // The constraint's state after `id`, or none if `id` is ruled out. At the maximum length only EOS is left.
   std::optional<int> next_state(const ActiveHypothesis& hypothesis, int id) const {
     const int tokens_left = max_lengths_[hypothesis.sentence] - step_ - (id == options_.eos_id ? 0 : 1);
-    if (tokens_left < 0) return std::nullopt;
+    if (tokens_left < 0 || std::ranges::count(hypothesis.blocked, id) > 0) return std::nullopt;
     const Constraint* constraint =
         constraints_.empty() ? options_.constraint : constraints_[hypothesis.sentence];
     return constraint != nullptr ? constraint->next(hypothesis.state, id, tokens_left) : 0;

@@ -45,6 +45,9 @@ struct SearchOptions {
   // If given, each sentence's shortlist: distinct ids, with EOS. The softmax then spans only those. Where the
   // constraint allows none of them, the whole vocabulary is tried. It needs one model, and no sampling.
   std::span<const std::vector<int>> shortlists;
+
+  // Unless 0, no run of this many ids occurs twice in a hypothesis.
+  int no_repeat_ngram = 0;
 };
 
 struct Hypothesis {

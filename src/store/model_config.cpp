@@ -62,7 +62,11 @@ int Decoding::limit(int source_pieces) const {
 yaml::Node Decoding::keys() const {
   Section empty(yaml::Node{});
   read_decoding(empty, *this);  // fills in these values as the defaults
-  return empty.resolved_tree();
+  yaml::Node keys = empty.resolved_tree();
+  // Like a model's other optional keys, this one is left out while it is off.
+  if (no_repeat_ngram == 0)
+    std::erase_if(keys.children, [](const yaml::Node& child) { return child.key == "no_repeat_ngram"; });
+  return keys;
 }
 
 Decoding read_decoding(Section keys, const Decoding& defaults) {
@@ -72,6 +76,8 @@ Decoding read_decoding(Section keys, const Decoding& defaults) {
           keys.number("length_penalty", defaults.length_penalty, Decoding::length_penalty_range),
       .max_length = keys.integer("max_length", defaults.max_length, Decoding::max_length_range),
       .max_length_ratio = keys.number("max_length_ratio", defaults.max_length_ratio, {0, 1000}),
+      .no_repeat_ngram =
+          keys.integer("no_repeat_ngram", defaults.no_repeat_ngram, Decoding::no_repeat_ngram_range),
   };
 }
 

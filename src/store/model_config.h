@@ -33,11 +33,13 @@ struct Decoding {
   static constexpr Range beam_range = {1, 1000};
   static constexpr Range length_penalty_range = {0, 10};
   static constexpr Range max_length_range = {1, 1'000'000};
+  static constexpr Range no_repeat_ngram_range = {0, 1000};
 
   int beam = 5;
   double length_penalty = 1;  // hypotheses rank by log-probability / length^length_penalty
   int max_length = 1024;      // in pieces
   double max_length_ratio = 3;
+  int no_repeat_ngram = 0;  // unless 0, no run of this many pieces occurs twice in a translation
 
   // The most pieces that the translation of a source may have.
   int limit(int source_pieces) const;

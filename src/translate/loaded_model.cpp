@@ -77,6 +77,7 @@ TranslatorOptions options_for(const StoredModel& stored, const TranslationSettin
   decoding.beam = settings.beam.value_or(std::max(decoding.beam, settings.n_best));
   decoding.length_penalty = settings.length_penalty.value_or(decoding.length_penalty);
   decoding.max_length = settings.max_length.value_or(decoding.max_length);
+  decoding.no_repeat_ngram = settings.no_repeat_ngram.value_or(decoding.no_repeat_ngram);
   options.n_best = settings.n_best;
   if (settings.sample || settings.mbr) options.sampling = sampling_of(settings);
   options.mbr = settings.mbr.value_or(0);
@@ -105,6 +106,7 @@ void check_settings(const TranslationSettings& settings) {
   check_setting(std::optional(settings.n_best), Decoding::beam_range, "n-best");
   check_setting(settings.length_penalty, Decoding::length_penalty_range, "length-penalty");
   check_setting(settings.max_length, Decoding::max_length_range, "max-length");
+  check_setting(settings.no_repeat_ngram, Decoding::no_repeat_ngram_range, "no-repeat-ngram");
   check_setting(settings.batch_tokens, {.min = 1}, "batch-tokens");
   check_sampling(settings);
   if (settings.beam && *settings.beam < settings.n_best && !settings.sample && !settings.mbr) {

@@ -382,6 +382,21 @@ TEST(TranslateCommand, WithoutALengthPenaltyTheRankScoreIsTheScore) {
   EXPECT_EQ(line["rank_score"], line["score"]);
 }
 
+TEST(TranslateCommand, WritesNoPieceTwiceIfUnigramsAreBlocked) {
+  // So high a length penalty makes the model loop.
+  const auto repeats = [](const char* n) {
+    const json line =
+        objects_in(
+            translate("The dog sleeps.\n", {"--length-penalty=10", "--no-repeat-ngram", n, "--tokens"}).out)
+            .at(0);
+    std::set<std::string> pieces;
+    for (const json& token : line["tokens"]) pieces.insert(token["token"].get<std::string>());
+    return line["tokens"].size() - pieces.size();
+  };
+  EXPECT_GT(repeats("0"), 0);
+  EXPECT_EQ(repeats("1"), 0);
+}
+
 TEST(TranslateCommand, RefusesWrongUsage) {
   expect_failure(translate("", {"--n-best", "3", "--format", "text"}), 2, {"jsonl", "moses"});
   expect_failure(translate("", {"--n-best", "3", "--beam", "2"}), 2, {"--beam 2", "--n-best 3"});

@@ -369,8 +369,16 @@ TEST(Import, TakesSettingsAndLanguagesFromTheTaskOfThePrefix) {
   EXPECT_EQ(config.decoding.max_length, 29);
   EXPECT_EQ(config.split_sentences, SplitSentences::always);
 
-  EXPECT_ERROR(model.import({.prefix = "shorter"}), "summarization.no_repeat_ngram_size is 3");
-  model.import({.prefix = "shorter", .without = {"no_repeat_ngram_size"}});
+  const auto blocked = [&](const ImportOptions& options) {
+    return load_model(model.import(options), architectures()).config.decoding.no_repeat_ngram;
+  };
+  EXPECT_EQ(blocked({.prefix = "shorter", .without = {"no_repeat_ngram_size"}}), 0);
+  EXPECT_EQ(blocked({.prefix = "shorter"}), 3);
+  const TemporaryFolder folder;
+  export_model(model.out(), ExportFormat::transformers, architectures(), folder / "exported");
+  EXPECT_EQ(
+      nlohmann::json::parse(read_bytes(folder / "exported/generation_config.json"))["no_repeat_ngram_size"],
+      3);
   testing::internal::CaptureStderr();
   model.import();
   EXPECT_TRUE(mentions(testing::internal::GetCapturedStderr(), {R"(--prefix "in German ")"}));

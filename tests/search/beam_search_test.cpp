@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "search/scripted_model.h"
 #include "support/errors.h"
@@ -110,6 +111,20 @@ TEST(BeamSearch, AConstraintRemovesSequencesAndLeavesTheScoresOfTheRest) {
   const BannedToken banned(2);
   expect_same(search_one(random_logits, {3}, 5, {.beam = 200, .constraint = &banned}),
               exhaustive({3}, {1, 3}, 5, 1));
+}
+
+TEST(BeamSearch, BlockingRemovesJustTheSequencesThatRepeatAnNgram) {
+  for (const int n : {1, 2, 3}) {
+    std::vector<Hypothesis> expected = exhaustive({3}, {1, 2, 3}, 5, 1);
+    std::erase_if(expected, [&](const Hypothesis& hypothesis) {
+      std::set<Ids> seen;
+      for (auto start = hypothesis.ids.begin(); hypothesis.ids.end() - start >= n; ++start) {
+        if (!seen.emplace(start, start + n).second) return true;
+      }
+      return false;
+    });
+    expect_same(search_one(random_logits, {3}, 5, {.beam = 400, .no_repeat_ngram = n}), expected);
+  }
 }
 
 TEST(BeamSearch, ABeamOfOneIsGreedy) {

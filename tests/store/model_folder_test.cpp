@@ -42,7 +42,8 @@ class ModelFolder : public testing::Test {
       .source_language = "no",
       .target_language = "pt-BR",
       .longest_source = 77,
-      .decoding = {.beam = 3, .length_penalty = 0.6, .max_length = 50, .max_length_ratio = 1.5}};
+      .decoding = {
+          .beam = 3, .length_penalty = 0.6, .max_length = 50, .max_length_ratio = 1.5, .no_repeat_ngram = 4}};
   std::unique_ptr<Model> model;
   TemporaryFolder run;
 };

@@ -143,6 +143,15 @@ TEST(ShortlistedTranslation, NeverBlocksAPlaceholderANumberOrATerm) {
   EXPECT_EQ(texts_from(script, {"the waits"}, options).front().find("sleeps"), std::string::npos);
 }
 
+TEST(BlockedRepeats, NeverCostAPlaceholderOrANumber) {
+  const Script copying = rewriting(small_vocabulary(), [](const std::string& text) { return text; });
+  const TranslatorOptions options = {.decoding = {.beam = 1, .no_repeat_ngram = 2}, .protect = true};
+  const Texts lines = {"the %s waits and the %s waits", "the 1000000 waits"};
+  EXPECT_EQ(texts_from(copying, lines, options), lines);
+  const Texts plain = {"the dog waits and the dog waits"};
+  EXPECT_NE(texts_from(copying, plain, options), plain);
+}
+
 TEST(ShortlistedTranslation, LeavesSamplesAlone) {
   expect_shares(texts_from(choosing_among(one_outlier), {"cat"},
                            {.n_best = 1000, .sampling = Sampling(), .shortlist = shortlist_of("the cat")}));

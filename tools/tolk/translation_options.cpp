@@ -13,6 +13,9 @@ std::vector<Option> with_translation_options(std::vector<Option> own) {
        .value = "X",
        .help = "Rank by log-probability / length^X; a larger X favours longer output."},
       {.name = "max-length", .value = "N", .help = "The most pieces that a translation may have."},
+      {.name = "no-repeat-ngram",
+       .value = "N",
+       .help = "Let no N pieces in a row occur twice in a sentence, which stops loops; 0 allows them."},
       {.name = "split-sentences",
        .choices = {"auto", "never"},
        .help = "Whether each sentence of a line is translated alone (default: auto, but never for lines "
@@ -43,6 +46,7 @@ TranslationSettings read_translation_options(const Arguments& arguments, Transla
   settings.beam = arguments.integer("beam", Decoding::beam_range);
   settings.length_penalty = arguments.number("length-penalty", Decoding::length_penalty_range);
   settings.max_length = arguments.integer("max-length", Decoding::max_length_range);
+  settings.no_repeat_ngram = arguments.integer("no-repeat-ngram", Decoding::no_repeat_ngram_range);
   settings.batch_tokens = arguments.integer("batch-tokens");
   if (arguments.flag("split-sentences"))
     settings.split_sentences = arguments.text("split-sentences") == "auto";

@@ -19,6 +19,13 @@ std::string listed(const std::vector<std::string>& items) {
   return text;
 }
 
+std::string search_in_words(const Decoding& decoding) {
+  const std::string search =
+      fmt::format("beam {} with length penalty {}", decoding.beam, decoding.length_penalty);
+  if (decoding.no_repeat_ngram == 0) return search;
+  return fmt::format("{} and no repeated {}-grams of pieces", search, decoding.no_repeat_ngram);
+}
+
 std::string systems_where(const Results& results, const std::function<bool(int system)>& test) {
   std::vector<std::string> names;
   for (int system = 0; system < std::ssize(results.systems); ++system) {

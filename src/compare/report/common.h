@@ -20,6 +20,9 @@ std::string name_in_prose(const Results& results, int system);
 // Joins the items as "a, b and c".
 std::string listed(const std::vector<std::string>& items);
 
+// As in "beam 5 with length penalty 1".
+std::string search_in_words(const Decoding& decoding);
+
 // The names of the systems that pass `test`, listed. Empty if none does.
 std::string systems_where(const Results& results, const std::function<bool(int system)>& test);
 

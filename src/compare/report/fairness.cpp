@@ -33,9 +33,7 @@ class FairnessChecks {
     });
     check_setting("The systems were trained with different optimisers", &SystemFacts::optimizer);
     check_setting("The systems search differently", [](const SystemFacts& system) {
-      return system.model ? fmt::format("beam {} with length penalty {}", system.model->decoding.beam,
-                                        system.model->decoding.length_penalty)
-                          : "";
+      return system.model ? search_in_words(system.model->decoding) : "";
     });
     check_setting("The systems differ in protection", [](const SystemFacts& system) {
       if (!system.model) return "";

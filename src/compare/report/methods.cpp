@@ -101,9 +101,7 @@ std::string methods(const Results& results) {
          (unconverged.empty() ? "" : fmt::format("Convergence was not reached by {}. ", unconverged)) +
          sentence_on(results, "We decoded with {}.",
                      [](const SystemFacts& system) {
-                       if (!system.model) return std::string();
-                       return fmt::format("beam {} and length penalty {}", system.model->decoding.beam,
-                                          system.model->decoding.length_penalty);
+                       return system.model ? search_in_words(system.model->decoding) : "";
                      }) +
          statistics_in_words(results);
 }

@@ -28,7 +28,6 @@ const std::map<std::string, std::string_view> unsupported_generation = {
     {"max_time", "null"},
     {"min_length", "0"},
     {"min_new_tokens", "0"},
-    {"no_repeat_ngram_size", "0"},
     {"num_beam_groups", "1"},
     {"num_return_sequences", "1"},
     {"penalty_alpha", "0"},
@@ -100,6 +99,7 @@ Decoding read_generation_limits(const GenerationSettings& settings, int position
   decoding.beam = settings.integer("num_beams", 1, Decoding::beam_range);
   decoding.length_penalty =
       settings.holder("length_penalty").number("length_penalty", 1, Decoding::length_penalty_range);
+  decoding.no_repeat_ngram = settings.integer("no_repeat_ngram_size", 0, Decoding::no_repeat_ngram_range);
   // transformers' lengths count BOS, and EOS if that is forced. tolk's count neither.
   const int with_bos = settings.integer("max_length", positions, {.min = 3});
   const int after_bos = settings.integer("max_new_tokens", with_bos - 1, {.min = 2});
@@ -142,6 +142,7 @@ std::string generation_file(const Decoding& decoding, const ImportedPieces& targ
   generation["forced_eos_token_id"] = target.eos_id;
   generation["num_beams"] = decoding.beam;
   if (decoding.beam > 1) generation["length_penalty"] = decoding.length_penalty;
+  if (decoding.no_repeat_ngram > 0) generation["no_repeat_ngram_size"] = decoding.no_repeat_ngram;
   generation["max_length"] = decoding.max_length + 2;  // with BOS and EOS
   for (const int id : target.banned_ids) generation["bad_words_ids"].push_back(nlohmann::json::array({id}));
   return json_file(generation);

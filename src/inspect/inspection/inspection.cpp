@@ -33,14 +33,16 @@ std::vector<int> record_search(InspectedTranslation& translation, const StoredMo
   const Vocabulary& vocabulary = stored.vocabularies.target;
   const OneLineConstraint one_line(vocabulary);
   Context ctx;
-  const std::vector<Hypothesis> found = beam_search(ctx, *stored.model, source, {&length_limit, 1},
-                                                    {.bos_id = vocabulary.bos_id(),
-                                                     .eos_id = vocabulary.eos_id(),
-                                                     .beam = translation.beam,
-                                                     .length_penalty = translation.length_penalty,
-                                                     .constraint = &one_line,
-                                                     .record = &translation.search})
-                                            .front();
+  const std::vector<Hypothesis> found =
+      beam_search(ctx, *stored.model, source, {&length_limit, 1},
+                  {.bos_id = vocabulary.bos_id(),
+                   .eos_id = vocabulary.eos_id(),
+                   .beam = translation.beam,
+                   .length_penalty = translation.length_penalty,
+                   .constraint = &one_line,
+                   .record = &translation.search,
+                   .no_repeat_ngram = stored.config.decoding.no_repeat_ngram})
+          .front();
   if (found.empty()) throw Error("the search found no translation. Try a wider --beam");
   if (!found.front().complete) log::warn("the translation was stopped by its length limit.");
   std::ranges::stable_sort(translation.search.endings, std::greater(), &SearchRecord::Ending::rank_score);
