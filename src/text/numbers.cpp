@@ -149,4 +149,9 @@ bool is_ordinal_suffix(std::string_view text) {
   return text == "st" || text == "nd" || text == "rd" || text == "th";
 }
 
+bool is_month(std::string_view digits, std::string_view after) {
+  if (after.starts_with(' ')) after.remove_prefix(1);
+  return digits.size() <= 2 && (after.starts_with("月") || after.starts_with("월"));
+}
+
 }  // namespace tolk

@@ -33,4 +33,8 @@ std::vector<std::string> unit_names(std::string_view sign, std::string_view lang
 // Whether `text` is the ending of an English ordinal, as in 1st.
 bool is_ordinal_suffix(std::string_view text);
 
+// Whether a number and the text after it name a month, as 1月 does in Chinese and Japanese, and 1월 in
+// Korean.
+bool is_month(std::string_view digits, std::string_view after);
+
 }  // namespace tolk

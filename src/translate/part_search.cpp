@@ -43,7 +43,7 @@ Random random_for(const PartJob& job, const TranslatorOptions& options) {
 }  // namespace
 
 void search_parts(Context& ctx, const JobSettings& settings, std::span<PartJob* const> jobs,
-                  const Restrictions& restrictions) {
+                  const Shortlist* shortlist) {
   const TranslatorOptions& options = settings.options;
   const Vocabulary& target = settings.vocabularies.target;
   Tokens source;
@@ -54,7 +54,7 @@ void search_parts(Context& ctx, const JobSettings& settings, std::span<PartJob* 
     source.add(job->next_source());
     limits.push_back(job->length_limit());
     if (options.sampling) random.push_back(random_for(*job, options));
-    if (restrictions.shortlist) shortlists.push_back(restrictions.shortlist->ids_for(job->next_source()));
+    if (shortlist) shortlists.push_back(shortlist->ids_for(job->next_source()));
   }
   const OneLineConstraint one_line(target);
   auto found = beam_search(ctx, settings.ensemble, source, limits,
@@ -66,7 +66,7 @@ void search_parts(Context& ctx, const JobSettings& settings, std::span<PartJob* 
                             .sampling = options.sampling,
                             .random = random,
                             .shortlists = shortlists,
-                            .no_repeat_ngram = restrictions.no_repeat_ngram});
+                            .no_repeat_ngram = options.decoding.no_repeat_ngram});
   for (std::size_t place = 0; place < jobs.size(); ++place) {
     if (options.mbr > 0) found[place] = ranked_by_expected_chrf(std::move(found[place]), target);
     jobs[place]->choose_among(std::move(found[place]));

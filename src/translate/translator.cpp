@@ -111,18 +111,15 @@ std::vector<Translation> Translator::translate_all(std::span<const SourceSegment
 
 void Translator::search(std::vector<PartJob*> jobs) {
   const TranslatorOptions& options = settings_->options;
-  const bool takes_shortlist = !options.sampling && settings_->ensemble.models().size() == 1;
-  const Restrictions restrictions = {takes_shortlist ? options.shortlist.get() : nullptr,
-                                     options.decoding.no_repeat_ngram};
-  if (restrictions.shortlist || restrictions.no_repeat_ngram > 0) {
-    attempt(jobs, Masking::readable, restrictions);
+  if (options.shortlist && !options.sampling && settings_->ensemble.models().size() == 1) {
+    attempt(jobs, Masking::readable, options.shortlist.get());
     std::erase_if(jobs, [](PartJob* job) { return !job->discard_if_lacking(); });
   }
   for (const Masking masking : {Masking::readable, Masking::stand_ins, Masking::hidden})
-    attempt(jobs, masking, {});
+    attempt(jobs, masking, nullptr);
 }
 
-void Translator::attempt(std::span<PartJob* const> jobs, Masking masking, const Restrictions& restrictions) {
+void Translator::attempt(std::span<PartJob* const> jobs, Masking masking, const Shortlist* shortlist) {
   const TranslatorOptions& options = settings_->options;
   std::vector<char> starts(jobs.size());
   run_jobs(jobs.size() > 1 ? options.threads : 1, jobs.size(), [&](int arena, std::size_t index) {
@@ -142,7 +139,7 @@ void Translator::attempt(std::span<PartJob* const> jobs, Masking masking, const 
   for_each_batch(sizes, batch_tokens, options.threads, [&](int arena, const Batch& batch) {
     std::vector<PartJob*> chosen;
     for (const int index : batch) chosen.push_back(open[index]);
-    search_parts(contexts_[arena], *settings_, chosen, restrictions);
+    search_parts(contexts_[arena], *settings_, chosen, shortlist);
   });
 }
 

@@ -16,7 +16,6 @@ namespace tolk {
 class PartJob;
 class Segmenter;
 struct JobSettings;
-struct Restrictions;
 enum class Masking;
 
 // This folder turns text into translated text, around the beam search. Start here: the Translator has a
@@ -50,7 +49,7 @@ class Translator {
   std::vector<Translation> translate_all(std::span<const SourceSegment> sources,
                                          std::optional<std::size_t> first_line);
   void search(std::vector<PartJob*> jobs);
-  void attempt(std::span<PartJob* const> jobs, Masking masking, const Restrictions& restrictions);
+  void attempt(std::span<PartJob* const> jobs, Masking masking, const Shortlist* shortlist);
   void finish(std::span<PartJob* const> jobs);
   void inflect(Context& ctx, std::span<PartJob* const> jobs) const;
 

@@ -162,6 +162,8 @@ TEST_F(Teachers, AreNamedWhenTheyAreUnfinishedOrHaveChanged) {
   folder.write("teacher/metrics.jsonl", "");
   run("student", student);
   EXPECT_TRUE(mentions(said, {"has not finished training"}));
+  dataset(distilling, {"data.train.teacher=" + (folder / "teacher/model/").string()});
+  EXPECT_TRUE(mentions(said, {"has not finished training"}));
 
   std::filesystem::copy(folder / "student/metrics.jsonl", folder / "teacher",
                         std::filesystem::copy_options::overwrite_existing);
@@ -170,7 +172,8 @@ TEST_F(Teachers, AreNamedWhenTheyAreUnfinishedOrHaveChanged) {
 
   std::filesystem::remove_all(folder / "teacher/model");
   std::filesystem::copy(samples / "format-5/mixers", folder / "teacher/model");
-  EXPECT_ERROR(run("student", student), "other data", "A teacher that was trained again");
+  EXPECT_ERROR(run("student", student), "other data", "A teacher whose weights or settings have changed");
+  run("next", distilling + "model: {from: student}\ntraining: {updates: 1}");
 }
 
 TEST_F(Teachers, WhoseVocabularyLacksTheScriptGetAWarningWhoseRemedyWorks) {
@@ -183,6 +186,10 @@ TEST_F(Teachers, WhoseVocabularyLacksTheScriptGetAWarningWhoseRemedyWorks) {
   const Vocabulary extended =
       load_model(run("extended", student, {"vocabulary.extend=true"}), architectures()).vocabularies.target;
   for (const int id : extended.encode("Собака спит.")) EXPECT_FALSE(extended.byte(id));
+
+  write_lines("real.tsv", {"The dog sleeps.\tСобака спит."});
+  run("rare", student, {"vocabulary.extend=true"});
+  EXPECT_TRUE(mentions(said, {"too rare for vocabulary.extend"}));
 }
 
 }  // namespace

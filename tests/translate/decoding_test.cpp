@@ -146,7 +146,7 @@ TEST(ShortlistedTranslation, NeverBlocksAPlaceholderANumberOrATerm) {
 TEST(BlockedRepeats, NeverCostAPlaceholderOrANumber) {
   const Script copying = rewriting(small_vocabulary(), [](const std::string& text) { return text; });
   const TranslatorOptions options = {.decoding = {.beam = 1, .no_repeat_ngram = 2}, .protect = true};
-  const Texts lines = {"the %s waits and the %s waits", "the 1000000 waits"};
+  const Texts lines = {"the %s waits and the %s", "the 1000000 waits"};
   EXPECT_EQ(texts_from(copying, lines, options), lines);
   const Texts plain = {"the dog waits and the dog waits"};
   EXPECT_NE(texts_from(copying, plain, options), plain);

@@ -126,6 +126,17 @@ TEST(Protection, NamedPlaceholdersMaySwapAndNumbersChangeTheirSeparators) {
   EXPECT_EQ(protected_text(replacing("1,200.50", "1.200,50"), "The 1,200.50 files"), "The 1.200,50 files");
 }
 
+TEST(Protection, AMonthMayBecomeAWord) {
+  const std::string_view text = "1199年1月23日 January 23, 1199";
+  const Vocabulary vocabulary = Vocabulary::learn({&text, 1}, {.size = 300}, 1);
+  const auto model = scripted_model(
+      vocabulary.size(), rewriting(vocabulary, [](const std::string&) { return "January 23, 1199"; }));
+  Translator translator(*model, {vocabulary, vocabulary}, {.decoding = {.beam = 1}, .protect = true});
+  const std::vector<Translation> dates = translator.translate(Lines{"1199年1月23日", "1199年1月22日"});
+  EXPECT_EQ(dates[0].best().text, "January 23, 1199");
+  EXPECT_TRUE(mentions(dates[1].best().text, {"22"}));
+}
+
 TEST(Protection, MarksFollowTheirWordsWithoutAttention) {
   EXPECT_EQ(protected_text(reversing, "the <b>red dog</b> sleeps <i>near</i>"),
             "<i>near</i> sleeps <b>dog red</b> the");

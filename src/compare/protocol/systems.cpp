@@ -112,7 +112,8 @@ void refuse_ineffective_options(const CompareRequest& request, std::span<const I
   }
   if (std::ranges::any_of(inputs, &Input::is_recipe)) return;
   const auto refuse = [](const std::string& option) {
-    throw UsageError("{} needs a recipe to train. Runs and models take only decoding keys.", option);
+    throw UsageError(
+        "{} needs a recipe to train. Runs and models take only decoding keys, by --set or --vary.", option);
   };
   if (request.seeds > 1) refuse("--seeds");
   if (!request.grids.empty()) refuse("--tune");

@@ -33,6 +33,13 @@ std::string direction_in_words(const std::string& source, const std::string& tar
   return fmt::format("{} into {}", source.empty() ? "its source" : source, target);
 }
 
+bool is_in_unfinished_run(const std::filesystem::path& model_folder) {
+  const std::filesystem::path model = std::filesystem::canonical(model_folder);
+  const RunFolder run = RunFolder::unlocked(model.parent_path());
+  return run.model() == model && std::filesystem::exists(run.metrics()) &&
+         !read_run_log(run.metrics()).finished;
+}
+
 // The teacher, set to translate in the direction that is `wanted`.
 StoredModel load_teacher(const Teacher& teacher, const Languages& wanted, const std::string& key,
                          int threads) {
@@ -40,12 +47,11 @@ StoredModel load_teacher(const Teacher& teacher, const Languages& wanted, const 
     throw Error("{}.teacher: there is no model {}. Train or import it first.", key, teacher.model.string());
   StoredModel model =
       load_model(teacher.model, teacher.architectures, InferenceOptions{teacher.precision, threads});
-  if (const auto metrics = RunFolder::unlocked(teacher.model).metrics();
-      std::filesystem::exists(metrics) && !read_run_log(metrics).finished) {
+  if (is_in_unfinished_run(model.folder)) {
     log::warn(
         "{}: the teacher {} has not finished training, so its best model so far is used. If it trains on, "
-        "this run cannot be resumed.",
-        key, teacher.model.string());
+        "this run cannot be resumed. Wait for it, or name a copy of {}.",
+        key, teacher.model.string(), model.folder.string());
   }
   const std::vector<LanguageTask> tasks = tasks_of(model);
   if (wanted.target.empty() && model.config.prefix.empty() && tasks.size() > 1) {
@@ -193,6 +199,11 @@ void read_taught_corpus(const DataRecipe& recipe, std::size_t index, int threads
   });
   progress.reset();
   log::info("{}: the teacher's {} translations are cached in {}", key, done, cache.folder().string());
+  if (unfinished > 0 && unfinished == done) {
+    throw Error(
+        "{}: every translation by {} reached its length limit. Train it for longer, or name another teacher.",
+        key, teacher.model.string());
+  }
   if (unfinished > 0)
     log::info("{}: dropped {} of them that reached the teacher's length limit", key, unfinished);
 }

@@ -42,7 +42,7 @@ void log_added_pieces(const Vocabulary& before, const Vocabulary& after, std::st
 }
 
 // Another model's vocabulary loses no character, but a script that it lacks takes a piece for each byte.
-void warn_of_byte_spelling(const EncodedCorpus& ids, const Vocabularies& vocabularies) {
+void warn_of_byte_spelling(const EncodedCorpus& ids, const Vocabularies& vocabularies, bool extended) {
   constexpr int sampled_pairs = 1000;
   constexpr double tolerated_share = 0.1;
   const auto check = [&](std::string_view name, const Vocabulary& vocabulary, auto side) {
@@ -59,9 +59,10 @@ void warn_of_byte_spelling(const EncodedCorpus& ids, const Vocabularies& vocabul
     if (bytes <= tolerated_share * pieces) return;
     log::warn(
         "data.train: {:.0f}% of the {}' pieces are single bytes, since the vocabulary lacks their "
-        "characters. "
-        "To add those, set vocabulary.extend to true in a new run.",
-        100 * bytes / pieces, name);
+        "characters. {}",
+        100 * bytes / pieces, name,
+        extended ? "They are too rare for vocabulary.extend, so a new vocabulary may suit this text better."
+                 : "To add those, set vocabulary.extend to true in a new run.");
   };
   check("sources", vocabularies.source, &EncodedCorpus::Pair::source);
   check("targets", vocabularies.target, &EncodedCorpus::Pair::target);
@@ -185,8 +186,8 @@ Vocabularies TranslationData::extended(const Vocabularies& vocabularies) {
   }
   Vocabularies larger = with_tags({source.with_pieces(for_source), target.with_pieces(for_target)},
                                   missing_tags(recipe_.data, source));
-  log_added_pieces(source, larger.source, vocabularies.shared() ? "the vocabulary" : "the source's");
-  if (!vocabularies.shared()) log_added_pieces(target, larger.target, "the target's");
+  log_added_pieces(source, larger.source, vocabularies.shared() ? "the vocabulary" : "the source vocabulary");
+  if (!vocabularies.shared()) log_added_pieces(target, larger.target, "the target vocabulary");
   return larger;
 }
 
@@ -217,7 +218,7 @@ EncodedCorpus TranslationData::take_ids(const Vocabularies& vocabularies) {
   if (cache_) log::info("data.train: its ids are cached in {}", cache_->folder().string());
   const bool can_extend =
       recipe_.initial_model.none() ? !recipe_.vocabulary.from.empty() : recipe_.initial_model.whole;
-  if (can_extend && !recipe_.vocabulary.extend) warn_of_byte_spelling(ids, vocabularies);
+  if (can_extend) warn_of_byte_spelling(ids, vocabularies, recipe_.vocabulary.extend);
   text_.reset();
   cache_.reset();
   return ids;

@@ -137,7 +137,9 @@ void RunFolder::check_data(const DataHashes& data, bool taught) const {
   };
   const DataHashes before = read_record().data;
   check("data.train", before.train, data.train,
-        taught ? "A teacher that was trained again or further writes other text. " : "");
+        taught ? "A teacher whose weights or settings have changed writes other text. To keep what this run "
+                 "has learned, make it the model.from of a new one. "
+               : "");
   check("data.valid", before.valid, data.valid, "");
 }
 

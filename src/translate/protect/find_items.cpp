@@ -71,8 +71,9 @@ void find_unknown_words(ProtectedSegment& segment, UnknownTextFinder& unknown) {
 void find_number_items(ProtectedSegment& segment, UnknownTextFinder& unknown) {
   find_between_items(segment, [&](std::string_view text, const auto& add) {
     for (const Number& number : find_numbers(text)) {
-      // Many languages write an ordinal as a word.
-      if (is_ordinal_suffix(text.substr(extent_in(text, number.text).end, 2))) continue;
+      // Many languages write an ordinal or a month as a word.
+      const std::string_view after = text.substr(extent_in(text, number.text).end);
+      if (is_ordinal_suffix(after.substr(0, 2)) || is_month(number.digits, after)) continue;
       const std::string written(with_signs(text, number.text));
       add(with_signs(text, number.text),
           unknown.can_copy(written) ? Item{Item::Kind::number, {}, written} : Item());
