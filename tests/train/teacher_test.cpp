@@ -1,5 +1,6 @@
 // Text made by a model, and vocabularies taken from one.
 #include <algorithm>
+#include <regex>
 
 #include "formats/io/lines.h"
 #include "recipe_folder.h"
@@ -174,6 +175,13 @@ TEST_F(Teachers, AreNamedWhenTheyAreUnfinishedOrHaveChanged) {
   std::filesystem::copy(samples / "format-5/mixers", folder / "teacher/model");
   EXPECT_ERROR(run("student", student), "other data", "A teacher whose weights or settings have changed");
   run("next", distilling + "model: {from: student}\ntraining: {updates: 1}");
+}
+
+TEST_F(Teachers, ThatNeverEndASentenceAreRefused) {
+  folder.write("teacher/config.yaml", std::regex_replace(read_file(folder / "teacher/config.yaml"),
+                                                         std::regex("max_length: .*"), "max_length: 1"));
+  EXPECT_ERROR(dataset(distilling, {"data.train.beam=1"}), "every translation by",
+               "reached its length limit");
 }
 
 TEST_F(Teachers, WhoseVocabularyLacksTheScriptGetAWarningWhoseRemedyWorks) {

@@ -20,8 +20,7 @@ std::string listed(const std::vector<std::string>& items) {
 }
 
 std::string search_in_words(const Decoding& decoding) {
-  const std::string search =
-      fmt::format("beam {} with length penalty {}", decoding.beam, decoding.length_penalty);
+  std::string search = fmt::format("beam {} with length penalty {}", decoding.beam, decoding.length_penalty);
   if (decoding.no_repeat_ngram == 0) return search;
   return fmt::format("{} and no repeated {}-grams of pieces", search, decoding.no_repeat_ngram);
 }

@@ -199,13 +199,13 @@ void read_taught_corpus(const DataRecipe& recipe, std::size_t index, int threads
   });
   progress.reset();
   log::info("{}: the teacher's {} translations are cached in {}", key, done, cache.folder().string());
-  if (unfinished > 0 && unfinished == done) {
+  if (unfinished == 0) return;
+  if (unfinished == done) {
     throw Error(
         "{}: every translation by {} reached its length limit. Train it for longer, or name another teacher.",
         key, teacher.model.string());
   }
-  if (unfinished > 0)
-    log::info("{}: dropped {} of them that reached the teacher's length limit", key, unfinished);
+  log::info("{}: dropped {} of them that reached the teacher's length limit", key, unfinished);
 }
 
 std::vector<DataFile> teacher_files(const Teacher& teacher) {
