@@ -1,15 +1,15 @@
-# A larger lstm-in-frame.yaml for four hours on two cores, aimed at the 21.6 BLEU that a 6-layer, 512-wide LSTM has on
-# this test set. It has not been trained to the end, so no BLEU is claimed.
+# A larger lstm-in-frame.yaml, for a little over two hours on two cores. docs/comparison.md has its scores.
 extends: lstm-in-frame.yaml
-vocabulary: {size: 8000}
+# The English text quotes 2,400 Japanese characters, most of them rarely. Words make better use of their pieces.
+vocabulary: {size: 8000, coverage: 0.999}
 model:
-  encoder: {dim: 256, ffn: 512, heads: 8}
-  decoder: {dim: 256, ffn: 512, heads: 8}
-  dropout: 0.05
+  encoder: {dim: 192, ffn: 384, heads: 6}
+  decoder: {dim: 192, ffn: 384, heads: 6}
 training:
-  cpu_minutes: none
-  minutes: 230
+  cpu_minutes: 260
   batch_tokens: 8000
   learning_rate: 0.006
   weight_decay: 0.1
   validation_updates: 1000
+# The best of eleven settings on data.valid.
+decoding: {beam: 10, length_penalty: 0.8, no_repeat_ngram: 6}
