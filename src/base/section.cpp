@@ -202,7 +202,7 @@ Section Section::overlaid(const Section& top, const std::vector<std::string>& re
 
 Section Section::without(std::string_view key) const {
   Node root = tree_->root;
-  std::erase_if(root.children, [&](const Node& child) { return child.key == key; });
+  root.erase(key);
   return Section(std::move(root));
 }
 

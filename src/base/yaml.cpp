@@ -244,6 +244,10 @@ Node* Node::find(std::string_view child_key) {
   return const_cast<Node*>(std::as_const(*this).find(child_key));
 }
 
+void Node::erase(std::string_view child_key) {
+  std::erase_if(children, [&](const Node& child) { return child.key == child_key; });
+}
+
 std::string Node::text_at(std::string_view path) const {
   const std::size_t dot = path.find('.');
   const Node* child = find(path.substr(0, dot));

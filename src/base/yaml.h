@@ -25,6 +25,7 @@ struct Node {
 
   const Node* find(std::string_view child_key) const;
   Node* find(std::string_view child_key);
+  void erase(std::string_view child_key);
 
   // These take a dotted path such as "encoder.dim", and check nothing. A missing key has empty text.
   std::string text_at(std::string_view path) const;

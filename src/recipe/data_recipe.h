@@ -46,6 +46,7 @@ struct CorpusRole {
   bool tagged = false;  // whether its sources are marked as back-translations
   std::optional<Teacher> teacher;
 
+  bool has_teacher() const { return teacher.has_value(); }
   bool is_synthetic() const { return tagged || teacher; }
 };
 

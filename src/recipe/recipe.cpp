@@ -171,7 +171,7 @@ Recipe with_corpus_defaults(const Recipe& recipe, const yaml::Node& defaults,
   yaml::Node layer = defaults;
   // The first limit ends a run, so the epochs that were chosen must not cut a budget that is given later.
   if (yaml::Node* training = layer.find("training"); training != nullptr && recipe.gives_budget())
-    std::erase_if(training->children, [](const yaml::Node& child) { return child.key == "epochs"; });
+    training->erase("epochs");
   Recipe settled = read_recipe(recipe.layers.value(), layer, architectures);
   settled.corpus_defaults = defaults;
   return settled;

@@ -64,8 +64,7 @@ yaml::Node Decoding::keys() const {
   read_decoding(empty, *this);  // fills in these values as the defaults
   yaml::Node keys = empty.resolved_tree();
   // Like a model's other optional keys, this one is left out while it is off.
-  if (no_repeat_ngram == 0)
-    std::erase_if(keys.children, [](const yaml::Node& child) { return child.key == "no_repeat_ngram"; });
+  if (no_repeat_ngram == 0) keys.erase("no_repeat_ngram");
   return keys;
 }
 

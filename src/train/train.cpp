@@ -146,9 +146,7 @@ class TrainingSession {
     if (!before_) return false;
     if (!folder_.has_weights())
       return changes_.empty() && folder_.has_data(hashes) && folder_.format() == run_format;
-    folder_.check_data(hashes, std::ranges::any_of(recipe_.data.roles, [](const CorpusRole& role) {
-                         return role.teacher.has_value();
-                       }));
+    folder_.check_data(hashes, std::ranges::any_of(recipe_.data.roles, &CorpusRole::has_teacher));
     return true;
   }
 

@@ -134,12 +134,10 @@ PairsByDirection hold_out_set(const DataRecipe& recipe, const EvaluationSet<Corp
   return held;
 }
 
-bool has_teacher(const CorpusRole& role) { return role.teacher.has_value(); }
-
 // Monolingual text often comes from the same place as the references.
 void drop_taught_references(const DataRecipe& recipe, Dataset& data) {
-  if (std::ranges::none_of(recipe.roles, has_teacher)) return;
-  const CorpusChoice taught = corpora_where(recipe, has_teacher);
+  if (std::ranges::none_of(recipe.roles, &CorpusRole::has_teacher)) return;
+  const CorpusChoice taught = corpora_where(recipe, &CorpusRole::has_teacher);
   const std::size_t dropped =
       erase_sentences_of(all_pairs({all_pairs(data.valid), all_pairs(data.test)}), data.train, taught);
   if (dropped > 0)
@@ -150,7 +148,7 @@ void drop_taught_references(const DataRecipe& recipe, Dataset& data) {
 
 bool needs_test(const DataRecipe& recipe, bool with_test) {
   return with_test || recipe.test.hold_out > 0 || recipe.repeats.drop_overlap ||
-         std::ranges::any_of(recipe.roles, has_teacher);
+         std::ranges::any_of(recipe.roles, &CorpusRole::has_teacher);
 }
 
 }  // namespace
