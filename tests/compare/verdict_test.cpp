@@ -12,13 +12,14 @@ namespace {
 
 using testing::ElementsAre;
 
-// Two systems, each with a seed for every number, which gets that many of 200 lines wrong.
+// Systems A, B and so on, each with a seed for every number, which gets that many of 200 lines wrong.
 Results results_with_errors(const std::vector<std::vector<int>>& wrong_lines) {
   const std::vector<std::string> reference(200, "a b c d e f");
   const TestSet test{.sources = reference, .references = {reference}};
-  Results results{.systems = {{"A"}, {"B"}}, .tests = {{.systems = {{}, {}}}}};
-  std::vector<SeedOutputs> outputs(2);
-  for (const int system : {0, 1}) {
+  Results results{.tests = {{.systems = std::vector<SystemResults>(wrong_lines.size())}}};
+  std::vector<SeedOutputs> outputs(wrong_lines.size());
+  for (int system = 0; system < std::ssize(wrong_lines); ++system) {
+    results.systems.push_back({std::string(1, static_cast<char>('A' + system))});
     for (const int wrong : wrong_lines[system]) {
       std::fill_n(outputs[system].emplace_back(reference).begin(), wrong, "x y z");
       results.systems[system].models.emplace_back();
@@ -67,10 +68,7 @@ TEST(Verdict, SaysAtThisBudgetUnlessAllHaveConvergedToSomething) {
 }
 
 TEST(Verdict, SaysWhenTheFastestHardlyLeads) {
-  Results results = results_with_errors({{100}, {60}});
-  results.systems.push_back({"C"});
-  results.systems[2].models.emplace_back();
-  results.tests[0].systems.push_back(results.tests[0].systems[0]);
+  Results results = results_with_errors({{100}, {60}, {100}});
   const auto verdict_with = [&](double speed_of_b) {
     for (const auto& [system, speed] : {std::pair(0, 1000.0), {1, speed_of_b}, {2, 500.0}})
       results.systems[system].training_speed = {speed};
