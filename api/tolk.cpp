@@ -49,8 +49,14 @@ RunResult train_recipe(const std::filesystem::path& recipe, const std::filesyste
 
 void import_pretrained(const std::string& source, const std::filesystem::path& model,
                        const PretrainedOptions& options) {
-  import_model(open_model_source(source, options.revision),
-               {.prefix = options.prefix, .without = options.without}, known_architectures(), model);
+  ImportOptions wanted = {
+      .prefix = options.prefix, .without = options.without, .vocabularies = options.vocabulary};
+  if (options.languages) {
+    wanted.languages = {options.languages->first, options.languages->second};
+    if (wanted.languages.source.empty() || wanted.languages.target.empty())
+      throw UsageError("languages takes the source and the target language, such as en and de");
+  }
+  import_by_name(source, options.revision, wanted, known_architectures(), model);
 }
 
 }  // namespace tolk

@@ -178,8 +178,12 @@ py::list evaluate(const Lines& hypotheses, const std::vector<Lines>& references,
 }
 
 void import_model(const std::string& source, const Path& out, const std::string& prefix,
-                  const std::optional<std::string>& revision, const Lines& without) {
-  run_interruptibly([&] { import_pretrained(source, out, {prefix, revision, without}); });
+                  const std::optional<std::string>& revision, const Lines& without,
+                  const std::optional<std::pair<std::string, std::string>>& languages,
+                  const std::vector<Path>& vocabulary) {
+  run_interruptibly([&] {
+    import_pretrained(source, out, {prefix, revision, without, languages, vocabulary});
+  });
 }
 
 py::tuple train(const Path& recipe, const Path& out, const Lines& set, int threads, py::handle on_event,

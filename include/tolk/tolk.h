@@ -178,9 +178,12 @@ struct PretrainedOptions {
   std::string prefix;
   std::optional<std::string> revision;
   std::vector<std::string> without;
+  std::optional<std::pair<std::string, std::string>> languages;  // the source and the target
+  std::vector<std::filesystem::path> vocabulary;
 };
 
-// As `tolk import SOURCE --out MODEL`. `source` is a folder, or a name on the Hugging Face hub.
+// As `tolk import SOURCE --out MODEL`. `source` is a folder, Marian's .npz file, or a name on the Hugging
+// Face hub.
 void import_pretrained(const std::string& source, const std::filesystem::path& model,
                        const PretrainedOptions& options = {});
 

@@ -59,11 +59,21 @@ def train(
 
 
 def import_model(
-    source: Path, out: Path, *, prefix: str = "", revision: str | None = None, without: Iterable[str] = ()
+    source: Path,
+    out: Path,
+    *,
+    prefix: str = "",
+    revision: str | None = None,
+    without: Iterable[str] = (),
+    languages: tuple[str, str] | None = None,
+    vocabulary: Path | Iterable[Path] = (),
 ) -> pathlib.Path:
-    """Makes the model folder `out` from a BERT, Marian or T5 model, as `tolk import` does, and returns it.
+    """Makes the model folder `out` from a pretrained model, as `tolk import` does, and returns it.
 
-    `source` is a folder, or a name on the Hugging Face hub.
+    `source` is a folder, Marian's .npz file, or a name on the Hugging Face hub. `languages` are the source
+    and the target of a .npz, or the default direction of M2M-100 or NLLB-200.
     """
-    _native.import_model(os.fsencode(source), out, prefix, revision, listed(without))
+    _native.import_model(
+        os.fsencode(source), out, prefix, revision, listed(without), languages, listed(vocabulary)
+    )
     return pathlib.Path(out)

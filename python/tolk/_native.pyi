@@ -55,7 +55,14 @@ def evaluate(
     /,
 ) -> list[_Score]: ...
 def import_model(
-    source: bytes, out: _Path, prefix: str, revision: str | None, without: list[str], /
+    source: bytes,
+    out: _Path,
+    prefix: str,
+    revision: str | None,
+    without: list[str],
+    languages: tuple[str, str] | None,
+    vocabulary: list[_Path],
+    /,
 ) -> None: ...
 def train(
     recipe: _Path,

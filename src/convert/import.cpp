@@ -82,4 +82,14 @@ void import_marian_npz(const fs::path& file, const ImportOptions& options, const
   save_imported(imported, architectures, out);
 }
 
+void import_by_name(const std::string& name, const std::optional<std::string>& revision,
+                    const ImportOptions& options, const Architectures& architectures, const fs::path& out) {
+  if (name.ends_with(".npz") && !fs::is_directory(name)) {
+    if (revision) throw UsageError("--revision is for a model on the hub, but {} is a file", name);
+    import_marian_npz(name, options, architectures, out);
+  } else {
+    import_model(open_model_source(name, revision), options, architectures, out);
+  }
+}
+
 }  // namespace tolk

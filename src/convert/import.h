@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,7 +10,7 @@
 #include "tolk/architecture.h"
 
 // This folder imports models from Hugging Face's transformers, and exports them to it. Start at
-// import_model() and export_model(), which pick a family from the table in families/families.h. hub/ finds
+// import_by_name() and export_model(), which pick a family from the table in families/families.h. hub/ finds
 // and downloads a model's files, tokenizers/ converts its vocabulary, and torch/ reads pytorch_model.bin.
 // marian/ imports Marian's own files.
 namespace tolk {
@@ -29,5 +30,10 @@ void import_model(const ModelSource& source, const ImportOptions& options, const
 // The same for the .npz file of a Transformer that Marian trained.
 void import_marian_npz(const std::filesystem::path& file, const ImportOptions& options,
                        const Architectures& architectures, const std::filesystem::path& out);
+
+// Calls the one of those two that suits `name`: a folder, a .npz file, or a model on the hub.
+void import_by_name(const std::string& name, const std::optional<std::string>& revision,
+                    const ImportOptions& options, const Architectures& architectures,
+                    const std::filesystem::path& out);
 
 }  // namespace tolk

@@ -193,6 +193,15 @@ class Models(PackageTest):
         vectors = tolk.Encoder(model).embed(texts, pooling="mean")
         numpy.testing.assert_allclose(vectors, numpy.load(self.folder / "vectors.npy"), atol=1e-6)
 
+    def test_an_imported_npz_translates_as_marian_did(self):
+        sample = SAMPLES / "marian/ssru"
+        model = tolk.import_model(
+            sample / "model.npz", self.folder / "ssru", languages=("en", "de"), vocabulary=sample / "vocab.spm"
+        )
+        case = json.loads((sample / "expected.json").read_text())["cases"][0]
+        self.assertEqual(command_line("translate", model, "--to=de", lines=[case["source"]]), case["text"] + "\n")
+        self.assertIn("source: en\n  target: de", (model / "config.yaml").read_text())
+
     def test_metrics_are_the_command_lines(self):
         outputs = {"baseline": GERMAN[1:] + GERMAN[:1], "system": GERMAN[:3] + GERMAN[4:] + GERMAN[:1]}
         for name, lines in outputs.items():

@@ -1,6 +1,5 @@
 #include "convert/import.h"
 
-#include "base/error.h"
 #include "base/log.h"
 #include "command.h"
 #include "models/architectures.h"
@@ -16,13 +15,7 @@ void run_import(const Arguments& arguments) {
                            .without = arguments.texts("without")};
   if (const auto text = arguments.text("languages")) options.languages = read_language_pair(*text);
   for (const std::string& file : arguments.texts("vocabulary")) options.vocabularies.emplace_back(file);
-  if (name.ends_with(".npz") && !std::filesystem::is_directory(name)) {
-    if (arguments.flag("revision"))
-      throw UsageError("--revision is for a model on the hub, but {} is a file", name);
-    import_marian_npz(name, options, architectures(), out);
-  } else {
-    import_model(open_model_source(name, arguments.text("revision")), options, architectures(), out);
-  }
+  import_by_name(name, arguments.text("revision"), options, architectures(), out);
   log::info("the model is in {}", out);
 }
 
