@@ -121,6 +121,24 @@ TEST(Api, PicksTheModelByItsLanguages) {
             json::parse(R"({"code": "en", "name": "English", "targets": ["de", "pt-BR"]})"));
 }
 
+// The sample is an NLLB with random weights. Its text is nonsense, but depends on both language codes.
+TEST(Api, TellsAModelWithLanguageCodesEachRequestsDirection) {
+  const std::filesystem::path nllb = sample_model("format-5/language-codes");
+  EXPECT_ERROR(TestServer({.models = {nllb}}), "--languages");
+  const TestServer server({.models = {nllb},
+                           .settings = {.beam = 1, .max_length = 8, .protect = false},
+                           .pairs = {{"en", "de"}, {"de", "en"}}});
+  const auto ask = [&](const char* source, const char* target) {
+    return server
+        .translate({{"q", "A dog ﬁnds the ball in the garden"}, {"source", source}, {"target", target}})
+        .json()
+        .at("translatedText");
+  };
+  const std::string from_transformers = "ssssssSoSo";
+  EXPECT_NE(ask("de", "en"), from_transformers);
+  EXPECT_EQ(ask("en", "de"), from_transformers);
+}
+
 TEST(Api, RefusesToStartWithWhatItCannotServe) {
   const TemporaryFolder folder;
   const auto french = relabelled_model(folder, "french", "languages: {source: fr, target: de}");
