@@ -80,6 +80,8 @@ yaml::Node choose_corpus_defaults(const Recipe& recipe, const CorpusSize& corpus
   yaml::Node keys;
   if (recipe.vocabulary.from.empty()) keys.set("vocabulary.size", pieces_for(epoch_tokens, corpus.alphabet));
   keys.set("model.dropout", regularisation.dropout);
+  keys.set("model.encoder.positions", "rope");
+  keys.set("model.decoder.positions", "rope");
   keys.set("training.optimizer", "muon");
   keys.set("training.learning_rate", 0.006);
   keys.set("training.weight_decay", regularisation.weight_decay);
@@ -96,10 +98,16 @@ yaml::Node choose_corpus_defaults(const Recipe& recipe, const CorpusSize& corpus
 }
 
 void log_corpus_defaults(const Recipe& recipe, const CorpusSize& corpus) {
+  const yaml::Node defaults = recipe.corpus_defaults.value_or(yaml::Node());
+  if (defaults.children.empty() && recipe.trains_new_translation_model() && recipe.gives_shape()) {
+    log::info(
+        "The recipe gives a budget and a shape, so its other keys have their fixed defaults, whatever the "
+        "size of the corpus.");
+  }
   std::string lines;
-  for (const auto& [key, value] : yaml::flatten(recipe.corpus_defaults.value_or(yaml::Node()))) {
-    const bool in_effect = key == "training.epochs" ? !recipe.gives_budget() : !recipe.written.contains(key);
-    if (in_effect) lines += fmt::format("\n  {}: {}", key, value);
+  for (const auto& [key, value] : yaml::flatten(defaults)) {
+    if (!recipe.written.contains(key) && recipe.keys.text_at(key) == value)
+      lines += fmt::format("\n  {}: {}", key, value);
   }
   if (!lines.empty()) log::info("Chosen for {} pairs, since the recipe does not say:{}", corpus.pairs, lines);
 }

@@ -17,7 +17,7 @@ struct CorpusSize {
 // Keys and values for with_corpus_defaults(). A recipe's own budget is taken into account.
 yaml::Node choose_corpus_defaults(const Recipe& recipe, const CorpusSize& corpus);
 
-// Logs those of the recipe's corpus defaults that are in effect.
+// Logs those of the recipe's corpus defaults that are in effect, or why a new model has none.
 void log_corpus_defaults(const Recipe& recipe, const CorpusSize& corpus);
 
 }  // namespace tolk

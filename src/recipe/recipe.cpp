@@ -140,17 +140,24 @@ Recipe read_recipe(const Section& layers, const yaml::Node& defaults, const Arch
   return recipe;
 }
 
-bool trains_new_translation_model(const Recipe& recipe) {
-  return recipe.task == TaskKind::translate && recipe.initial_model.none();
-}
-
-bool gives_shape(const Recipe& recipe) {
-  return std::ranges::any_of(recipe.written, [](const auto& entry) {
-    return entry.first.starts_with("model.encoder") || entry.first.starts_with("model.decoder");
-  });
+// Whether an encoder or decoder, given with all its keys, can take RoPE by default. A post-norm Transformer
+// keeps its sinusoids, since it could not be exported as a Marian model otherwise.
+bool suits_rope(const yaml::Node& side) {
+  if (side.text_at("type") != "transformer" || side.text_at("mixer") != "attention" ||
+      side.text_at("norm") != "pre" || side.find("sinusoids") != nullptr)
+    return false;
+  const int head_dim = side.text_at("head_dim") == "auto" ? side.integer_at("dim") / side.integer_at("heads")
+                                                          : side.integer_at("head_dim");
+  return head_dim % 2 == 0;
 }
 
 }  // namespace
+
+bool Recipe::gives_shape() const {
+  return std::ranges::any_of(written, [](const auto& entry) {
+    return entry.first.starts_with("model.encoder") || entry.first.starts_with("model.decoder");
+  });
+}
 
 bool Recipe::gives_budget() const {
   const Budget& budget = training.budget;
@@ -160,18 +167,24 @@ bool Recipe::gives_budget() const {
 Recipe load_recipe(const std::filesystem::path& file, const std::vector<std::string>& assignments,
                    const Architectures& architectures) {
   Recipe recipe = read_recipe(layered_keys(file, assignments, architectures.front().name), {}, architectures);
-  if (!trains_new_translation_model(recipe) || (recipe.gives_budget() && gives_shape(recipe)))
+  if (!recipe.trains_new_translation_model() || (recipe.gives_budget() && recipe.gives_shape()))
     recipe.corpus_defaults.emplace();
   return recipe;
 }
 
 Recipe with_corpus_defaults(const Recipe& recipe, const yaml::Node& defaults,
                             const Architectures& architectures) {
-  if (!trains_new_translation_model(recipe)) return recipe;
+  if (!recipe.trains_new_translation_model()) return recipe;
   yaml::Node layer = defaults;
   // The first limit ends a run, so the epochs that were chosen must not cut a budget that is given later.
   if (yaml::Node* training = layer.find("training"); training != nullptr && recipe.gives_budget())
     training->erase("epochs");
+  // One comparison gives the same defaults to several shapes, so only here is it known which take RoPE.
+  for (const char* side : {"encoder", "decoder"}) {
+    if (yaml::Node* model = layer.find("model");
+        model != nullptr && !suits_rope(*recipe.model_keys.find(side)))
+      model->erase(side);
+  }
   Recipe settled = read_recipe(recipe.layers.value(), layer, architectures);
   settled.corpus_defaults = defaults;
   return settled;

@@ -46,7 +46,9 @@ struct Recipe {
   // mapping.
   std::optional<yaml::Node> corpus_defaults;
 
+  bool trains_new_translation_model() const { return task == TaskKind::translate && initial_model.none(); }
   bool gives_budget() const;
+  bool gives_shape() const;
 };
 
 // `assignments` are the values of --set.

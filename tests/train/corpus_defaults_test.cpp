@@ -64,9 +64,26 @@ TEST_F(CorpusDefaults, BothDirectionsAreLearnedOnlyWhereTheyCanBe) {
     EXPECT_EQ(settled(phrases, {key}).training.both_directions, 0) << key;
 }
 
+TEST_F(CorpusDefaults, RopeGoesToEachSideThatItSuits) {
+  const yaml::Node chosen = choose_corpus_defaults(recipe(text_alone), phrases);
+  const auto positions = [&](const Lines& assignments) {
+    const yaml::Node keys =
+        with_corpus_defaults(recipe(text_alone, assignments), chosen, architectures()).model_keys;
+    return Lines{keys.text_at("encoder.positions"), keys.text_at("decoder.positions")};
+  };
+  EXPECT_EQ(positions({}), (Lines{"rope", "rope"}));
+  EXPECT_EQ(positions({"model.encoder.layers=2", "model.decoder.positions=learned"}),
+            (Lines{"rope", "learned"}));
+  for (const char* key : {"norm=post", "head_dim=15", "sinusoids=marian"})
+    EXPECT_EQ(positions({std::string("model.encoder.") + key}), (Lines{"sinusoidal", "rope"})) << key;
+  for (const char* key : {"model.encoder.mixer=lstm", "model.encoder.type=rnn", "model.encoder=none"})
+    EXPECT_NE(positions({key}).front(), "rope") << key;
+}
+
 TEST_F(CorpusDefaults, ARecipeWithAShapeAndABudgetOrAPretrainedModelTakesNone) {
   EXPECT_EQ(recorded(run("fixed", text_alone + tiny_model, {"training.updates=1"})).training.optimizer.kind,
             OptimizerKind::adamw);
+  EXPECT_THAT(said, testing::HasSubstr("their fixed defaults"));
   run("tuned", text_alone, {"model.from=" + (folder / "fixed").string()});
   EXPECT_EQ(recorded(folder / "tuned").training.budget.epochs, 10);
   EXPECT_THAT(said, testing::Not(testing::HasSubstr("Chosen for")));
@@ -74,7 +91,9 @@ TEST_F(CorpusDefaults, ARecipeWithAShapeAndABudgetOrAPretrainedModelTakesNone) {
 
 TEST_F(CorpusDefaults, ARunSaysThemAndKeepsThemWhenItGetsABudget) {
   const std::filesystem::path out = run("run", text_alone + tiny_model);
-  EXPECT_TRUE(mentions(said, {"Chosen for 20 pairs", "training.epochs: 100", "training.optimizer: muon"}));
+  EXPECT_TRUE(mentions(said, {"Chosen for 20 pairs", "training.epochs: 100", "training.optimizer: muon",
+                              "training.learning_rate: 0.006", "training.weight_decay: 0.3",
+                              "model.decoder.positions: rope"}));
   EXPECT_THAT(said, testing::Not(testing::HasSubstr("model.dropout")));
   EXPECT_EQ(logged(out, "end", "epochs"), Lines{"100.0"});
   EXPECT_EQ(train(recipe(text_alone + tiny_model), architectures(), out).status,
