@@ -196,10 +196,15 @@ class Models(PackageTest):
     def test_an_imported_npz_translates_as_marian_did(self):
         sample = SAMPLES / "marian/ssru"
         model = tolk.import_model(
-            sample / "model.npz", self.folder / "ssru", languages=("en", "de"), vocabulary=sample / "vocab.spm"
+            sample / "model.npz",
+            self.folder / "ssru",
+            languages=("en", "de"),
+            vocabulary=sample / "vocab.spm",
         )
         case = json.loads((sample / "expected.json").read_text())["cases"][0]
-        self.assertEqual(command_line("translate", model, "--to=de", lines=[case["source"]]), case["text"] + "\n")
+        self.assertEqual(
+            command_line("translate", model, "--to=de", lines=[case["source"]]), case["text"] + "\n"
+        )
         self.assertIn("source: en\n  target: de", (model / "config.yaml").read_text())
 
     def test_metrics_are_the_command_lines(self):
