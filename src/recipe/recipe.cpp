@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "nn/encoder_model.h"
+#include "nn/model_keys.h"
 #include "recipe/layers.h"
 #include "store/model_folder.h"
 
@@ -140,15 +141,13 @@ Recipe read_recipe(const Section& layers, const yaml::Node& defaults, const Arch
   return recipe;
 }
 
-// Whether an encoder or decoder, given with all its keys, can take RoPE by default. A post-norm Transformer
-// keeps its sinusoids, since it could not be exported as a Marian model otherwise.
-bool suits_rope(const yaml::Node& side) {
-  if (side.text_at("type") != "transformer" || side.text_at("mixer") != "attention" ||
-      side.text_at("norm") != "pre" || side.find("sinusoids") != nullptr)
-    return false;
-  const int head_dim = side.text_at("head_dim") == "auto" ? side.integer_at("dim") / side.integer_at("heads")
-                                                          : side.integer_at("head_dim");
-  return head_dim % 2 == 0;
+// Whether a model's "encoder" or "decoder" can take RoPE by default. A post-norm Transformer keeps its
+// sinusoids, since it could not be exported as a Marian model otherwise.
+bool suits_rope(const yaml::Node& model_keys, const std::string& side) {
+  const yaml::Node& keys = *model_keys.find(side);
+  return keys.text_at("type") == "transformer" && keys.text_at("mixer") == "attention" &&
+         keys.text_at("norm") == "pre" && keys.find("sinusoids") == nullptr &&
+         head_dim_of(model_keys, side) % 2 == 0;
 }
 
 }  // namespace
@@ -181,8 +180,7 @@ Recipe with_corpus_defaults(const Recipe& recipe, const yaml::Node& defaults,
     training->erase("epochs");
   // One comparison gives the same defaults to several shapes, so only here is it known which take RoPE.
   for (const char* side : {"encoder", "decoder"}) {
-    if (yaml::Node* model = layer.find("model");
-        model != nullptr && !suits_rope(*recipe.model_keys.find(side)))
+    if (yaml::Node* model = layer.find("model"); model != nullptr && !suits_rope(recipe.model_keys, side))
       model->erase(side);
   }
   Recipe settled = read_recipe(recipe.layers.value(), layer, architectures);

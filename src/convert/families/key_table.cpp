@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "nn/model_keys.h"
 #include "tolk/architecture.h"
 
 namespace tolk {
@@ -52,11 +53,6 @@ bool same_value(const std::string& a, const std::string& b) {
 }
 
 }  // namespace
-
-int head_dim_of(const yaml::Node& keys, const std::string& side) {
-  if (keys.text_at(side + ".head_dim") != "auto") return keys.integer_at(side + ".head_dim");
-  return keys.integer_at(side + ".dim") / keys.integer_at(side + ".heads");
-}
 
 yaml::Node KeyTable::read(const Settings& config) const {
   for (const auto& [key, json] : their_constants) config.require(key, json);

@@ -32,9 +32,6 @@ struct KeyTable {
   nlohmann::json write(const yaml::Node& keys) const;
 };
 
-// The head_dim of "encoder" or "decoder", with `auto` worked out.
-int head_dim_of(const yaml::Node& keys, const std::string& side);
-
 // Adds a mismatch if the two sides differ in a key such as "*.dim".
 void add_unequal_sides(const yaml::Node& keys, const std::string& pattern, std::vector<std::string>& causes);
 // Adds a mismatch for each side whose head_dim is not dim / heads.

@@ -5,6 +5,7 @@
 #include "convert/families/families.h"
 #include "convert/families/generation.h"
 #include "convert/families/tied_weights.h"
+#include "nn/model_keys.h"
 #include "text/unicode.h"
 
 namespace tolk {
