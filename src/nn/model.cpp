@@ -73,12 +73,16 @@ std::unique_ptr<DecoderState> Model::start(Context& ctx, const Tokens& source) c
 
 Matrix Model::logits(Context& ctx, Tensor hidden) const { return linear(ctx, hidden, output_); }
 
-Matrix Model::logits(Context& ctx, Tensor hidden, std::span<const int> ids) const {
-  check_affine("the output layer", hidden, output_);
+kernel::ChosenRows Model::output_rows(Context& ctx, std::span<const int> ids) const {
   check_indices("the shortlist", "id", ids, output_.out());
   std::call_once(output_rows_made_, [&] { output_rows_.emplace(*output_.weight); });
-  const Matrix logits = ctx.scratch(hidden.rows, static_cast<int>(ids.size()));
-  output_rows_->multiply(ctx, logits, hidden, ids, output_.bias ? output_.bias->values.data : nullptr);
+  return output_rows_->choose(ctx, ids, output_.bias ? output_.bias->values.data : nullptr);
+}
+
+Matrix Model::logits(Context& ctx, Tensor hidden, kernel::ChosenRows shortlist) const {
+  check_affine("the output layer", hidden, output_);
+  const Matrix logits = ctx.scratch(hidden.rows, static_cast<int>(shortlist.rows.size()));
+  output_rows_->multiply(ctx, logits, hidden, shortlist);
   return logits;
 }
 

@@ -68,8 +68,11 @@ class Model {
   // [hidden.rows, vocabulary], not normalised. Ask for a block of rows at a time.
   Matrix logits(Context& ctx, Tensor hidden) const;
 
-  // [hidden.rows, ids.size()]: the logits of those tokens alone, as for a shortlist.
-  Matrix logits(Context& ctx, Tensor hidden, std::span<const int> ids) const;
+  // The output layer's rows for the ids of a shortlist. They last until the enclosing Scope ends.
+  kernel::ChosenRows output_rows(Context& ctx, std::span<const int> ids) const;
+
+  // The logits of a shortlist's tokens alone, with a column for each.
+  Matrix logits(Context& ctx, Tensor hidden, kernel::ChosenRows shortlist) const;
 
   // The `count` greatest logits of each row.
   TopTokens top_tokens(Context& ctx, Tensor hidden, int count) const {

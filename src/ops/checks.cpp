@@ -29,15 +29,10 @@ void check_count(const char* op, const char* what, std::size_t count, std::size_
 }
 
 void check_indices(const char* op, const char* what, std::span<const int> indices, int end, int first) {
-  const auto is_outside = [&](int index) { return (index < first) | (index >= end); };
-  // A shortlist is checked at every step, so this pass has no branch and is vectorised.
-  const std::size_t count = indices.size();
-  int outside = 0;
-#pragma omp simd reduction(| : outside)
-  for (std::size_t place = 0; place < count; ++place) outside |= is_outside(indices[place]);
-  if (outside == 0) return;
-  throw Error("{}: there is no {} {} among {}. Mend the architecture", op, what,
-              *std::ranges::find_if(indices, is_outside), end);
+  for (const int index : indices) {
+    if (index < first || index >= end)
+      throw Error("{}: there is no {} {} among {}. Mend the architecture", op, what, index, end);
+  }
 }
 
 void check_vector(const char* op, const Weight* vector, Matrix x) {

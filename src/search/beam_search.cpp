@@ -88,6 +88,8 @@ class BeamSearch {
   std::vector<std::vector<Hypothesis>> run(Context& ctx) && {
     std::vector<std::unique_ptr<DecoderState>> decoders;
     for (const Model* model : ensemble_.models()) decoders.push_back(model->start(ctx, source_));
+    for (const std::vector<int>& ids : options_.shortlists)
+      shortlists_.push_back(ensemble_.front().output_rows(ctx, ids));
     while (true) {
       const Arena::Scope scope(ctx);
       hidden_.clear();
@@ -205,10 +207,11 @@ class BeamSearch {
       const int sentence = active_[first].sentence;
       while (end < std::ssize(active_) && active_[end].sentence == sentence) ++end;
       const Arena::Scope scope(ctx);
-      const std::span<const int> ids = options_.shortlists[sentence];
+      const kernel::ChosenRows shortlist = shortlists_[sentence];
       const Matrix logits =
-          ensemble_.front().logits(ctx, hidden_.front().slice_rows(first, end - first), ids);
-      for (int row = first; row < end; ++row) expand_within(ctx, row, ids, logits.row(row - first));
+          ensemble_.front().logits(ctx, hidden_.front().slice_rows(first, end - first), shortlist);
+      for (int row = first; row < end; ++row)
+        expand_within(ctx, row, shortlist.rows, logits.row(row - first));
     }
   }
 
@@ -401,7 +404,8 @@ class BeamSearch {
   std::span<const int> max_lengths_;
   SearchOptions options_;
   std::span<const Constraint* const> constraints_;
-  int num_candidates_;  // for each active hypothesis
+  int num_candidates_;                          // for each active hypothesis
+  std::vector<kernel::ChosenRows> shortlists_;  // for each sentence, if any
 
   int step_ = 0;  // which is also the length of every active hypothesis
   std::vector<BackPointer> history_;

@@ -27,8 +27,8 @@ std::vector<int> Shortlist::ids_for(std::span<const int> source) const {
   constexpr int word_bits = 64;
   std::vector<std::uint64_t> listed;  // a bit for each id, which sorts them for free
   const auto add = [&](std::span<const int> ids) {
-    for (const int id : ids) {
-      if (id / word_bits >= std::ssize(listed)) listed.resize(id / word_bits + 1);
+    for (const std::size_t id : ids) {
+      if (id / word_bits >= listed.size()) listed.resize(id / word_bits + 1);
       listed[id / word_bits] |= std::uint64_t{1} << id % word_bits;
     }
   };

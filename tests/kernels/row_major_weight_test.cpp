@@ -26,10 +26,13 @@ TEST_P(ChosenRows, GiveTheColumnsOfTheWholeProduct) {
 
       const Matrix y = arena.scratch(x.rows, static_cast<int>(rows.size()));
       const auto chosen = [&](int i, int j) { return whole[i][rows[j]]; };
-      kernel::RowMajorWeight(loaded).multiply(arena, y, x, rows, bias.data);
+      const auto multiply = [&](const kernel::RowMajorWeight& weight) {
+        weight.multiply(arena, y, x, weight.choose(arena, rows, bias.data));
+      };
+      multiply(kernel::RowMajorWeight(loaded));
       EXPECT_TRUE(equals(y, chosen, precision == Precision::int8 ? 0 : 2e-5)) << depth;
       if (precision == Precision::int8) continue;
-      kernel::RowMajorWeight(Weight{.values = w}).multiply(arena, y, x, rows, bias.data);
+      multiply(kernel::RowMajorWeight(Weight{.values = w}));
       EXPECT_TRUE(equals(y, chosen)) << depth;
     }
   }

@@ -21,14 +21,15 @@ HWY_INLINE void prefetch_row(const void* w, std::span<const int> rows, std::size
     hwy::Prefetch(static_cast<const char*>(w) + row * row_bytes + byte);
 }
 
-void multiply_float_rows(Matrix y, Matrix x, Matrix w, std::span<const int> rows, const float* bias) {
+void multiply_float_rows(Matrix y, Matrix x, Matrix w, ChosenRows chosen) {
+  const std::span<const int> rows = chosen.rows;
   for (std::size_t place = 0; place < rows.size(); ++place) {
     prefetch_row(w.data, rows, place, w.stride * static_cast<int>(sizeof(float)));
     const float* row = w[rows[place]];
     for (int i = 0; i < x.rows; ++i) {
       Vector sum = all(0);
       for_vectors(x.cols, [&](auto at) HWY_ATTR { sum = hn::MulAdd(at.load(x[i]), at.load(row), sum); });
-      y[i][place] = sum_of(sum) + (bias ? bias[rows[place]] : 0);
+      y[i][place] = sum_of(sum) + chosen.biases[place];
     }
   }
 }
@@ -58,16 +59,16 @@ HWY_INLINE Ints dot_products(const std::int32_t* x, const std::int32_t* w, std::
   return sum;
 }
 
-// One row of the result, rounded as the whole product's is. `rows`, `scales` and `biases` are those of the
-// chosen rows, and are padded.
+// One row of the result, rounded as the whole product's is.
 void multiply_int8_rows(std::span<float> y, DenseInt8Rows x, const std::int32_t* w, int quads,
-                        const int* rows, const float* scales, const float* biases, bool vnni) {
+                        ChosenRows chosen, bool vnni) {
+  const int* rows = chosen.rows.data();
   for_vectors(y.size(), [&](auto at) HWY_ATTR {
     const Ints totals = vnni ? dot_products<lanes, true>(x.quads, w, quads, rows + at.first)
                              : dot_products<lanes, false>(x.quads, w, quads, rows + at.first);
     const WholeVector whole{at.first};
     at.store(y.data(), hn::MulAdd(hn::ConvertTo(floats, totals + hn::Set(ints, *x.starts)),
-                                  whole.load(scales) * all(*x.scales), whole.load(biases)));
+                                  whole.load(chosen.scales) * all(*x.scales), whole.load(chosen.biases)));
   });
 }
 
@@ -106,27 +107,26 @@ RowMajorWeight::RowMajorWeight(const Weight& weight) : values_(weight.values) {
   }
 }
 
-void RowMajorWeight::multiply(Arena& arena, Matrix y, Matrix x, std::span<const int> rows,
-                              const float* bias) const {
-  if (!values_.empty()) return HWY_DYNAMIC_DISPATCH(multiply_float_rows)(y, x, values_, rows, bias);
+ChosenRows RowMajorWeight::choose(Arena& arena, std::span<const int> rows, const float* bias) const {
+  const std::span<int> padded = arena.array<int>(rows.size() + row_padding);
+  std::ranges::copy(rows, padded.begin());
+  std::ranges::fill(padded.last(row_padding), 0);
+  const auto gathered = [&](const float* all) {
+    const std::span<float> values = arena.array<float>(padded.size());
+    std::ranges::transform(padded, values.begin(), [all](int row) { return all ? all[row] : 0; });
+    return values.data();
+  };
+  return {padded.first(rows.size()), int8_ ? gathered(quantised_.scales) : nullptr, gathered(bias)};
+}
+
+void RowMajorWeight::multiply(Arena& arena, Matrix y, Matrix x, ChosenRows chosen) const {
+  if (!values_.empty()) return HWY_DYNAMIC_DISPATCH(multiply_float_rows)(y, x, values_, chosen);
   const Arena::Scope scope(arena);
   const DenseInt8Rows rounded = int8_->dense_input(arena, x);
-  const std::size_t padded = rows.size() + row_padding;
-  const std::span<int> chosen = arena.array<int>(padded);
-  const std::span<float> scales = arena.array<float>(padded);
-  const std::span<float> biases = arena.array<float>(padded);
-  std::ranges::copy(rows, chosen.begin());
-  std::ranges::fill(chosen.last(row_padding), 0);
-  std::ranges::transform(chosen, scales.begin(), [all = quantised_.scales](int row) { return all[row]; });
-  if (bias == nullptr) {
-    std::ranges::fill(biases, 0.0F);
-  } else {
-    std::ranges::transform(chosen, biases.begin(), [bias](int row) { return bias[row]; });
-  }
   for (int i = 0; i < x.rows; ++i) {
     HWY_DYNAMIC_DISPATCH(multiply_int8_rows)
     (y.row(i), rounded.from_row(i), reinterpret_cast<const std::int32_t*>(copy_.data()), row_bytes_ / 4,
-     chosen.data(), scales.data(), biases.data(), int8_->uses_vnni());
+     chosen, int8_->uses_vnni());
   }
 }
 

@@ -9,6 +9,14 @@
 
 namespace tolk::kernel {
 
+// Some rows of a weight, with their scales and biases side by side. A search gathers them once and uses them
+// at every step. Their memory is the arena's, and is padded beyond the last row for the kernel.
+struct ChosenRows {
+  std::span<const int> rows;
+  const float* scales = nullptr;  // only in int8
+  const float* biases = nullptr;
+};
+
 // A weight W for products with a few chosen rows, such as the output layer's for a shortlist. The packed
 // forms interleave many rows, so that reading one would fetch them all. This one keeps each row in one piece.
 class RowMajorWeight {
@@ -17,9 +25,11 @@ class RowMajorWeight {
   // it is, and otherwise to fp32. `weight` must outlive this.
   explicit RowMajorWeight(const Weight& weight);
 
+  // `bias` has a value for each row of W, or is null.
+  ChosenRows choose(Arena& arena, std::span<const int> rows, const float* bias) const;
+
   // y[i][j] = x[i] · W[rows[j]] + bias[rows[j]]. In int8 that has the same bits as the whole product.
-  // `bias` may be null.
-  void multiply(Arena& arena, Matrix y, Matrix x, std::span<const int> rows, const float* bias) const;
+  void multiply(Arena& arena, Matrix y, Matrix x, ChosenRows chosen) const;
 
  private:
   Matrix values_;  // empty in int8
