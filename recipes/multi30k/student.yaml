@@ -13,4 +13,4 @@ training:
   optimizer: muon
   learning_rate: 0.007
   weight_decay: 0.15
-decoding: {beam: 1, shortlist: 50}
+decoding: {beam: 1, shortlist: 30}
