@@ -77,9 +77,8 @@ void export_translator(const StoredModel& model, ExportFormat format, const fs::
                                   ? *std::ranges::min_element(mismatches, {}, &Mismatch::size)
                                   : mismatches.front();
     throw Error(
-        "{} fits none of transformers' models.{}\nA model that is trained with `type: transformer` and "
-        "`norm: post` on both sides, and sets no other of their keys but sizes, does. --format tolk takes "
-        "any.",
+        "{} fits none of transformers' models.{}\nTo export one, train it with `type: transformer` and "
+        "`norm: post` on both sides, and change only their sizes. --format tolk takes any model.",
         model.folder.string(), nearest.in_words());
   }
   if (model.config.shortlist) log::info("transformers has no shortlists, so the model's is left out");

@@ -180,6 +180,7 @@ CorpusRole read_role(Section& keys, const Architectures& architectures) {
   if (keys.has("beam")) teacher.beam = keys.integer("beam", 1, Decoding::beam_range);
   if (keys.has("precision"))
     teacher.precision = keys.choice("precision", {"fp32", "bf16", "int8"}, Precision::fp32);
+  if (keys.has("protect")) teacher.protect = keys.choice("protect", {"auto", "never"}, 0) == 0;
   return role;
 }
 

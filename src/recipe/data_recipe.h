@@ -37,6 +37,7 @@ struct Teacher {
   Architectures architectures;  // those that the recipe was loaded with
   std::optional<int> beam;
   std::optional<Precision> precision;
+  bool protect = true;
 };
 
 // What a recipe says of a training corpus, besides where its text is.

@@ -38,6 +38,7 @@ struct Recipe {
   std::optional<int> shortlist;                   // its size, if the model gets one
   bool protect = false;         // whether validation and the test protect placeholders, numbers and the like
   bool cleans_hold_out = true;  // whether validation pairs from data.train must meet its length limits
+  bool learns_placeholders = true;  // whether the model may get ModelConfig::reads_placeholders
   yaml::Node keys;  // all keys, defaults included; written out, they give this recipe from any folder
   std::map<std::string, std::string> written;  // the keys that were not left to their defaults
   std::optional<Section> layers;               // the recipe's files and --set, merged

@@ -104,6 +104,7 @@ std::string config_text(const ModelConfig& config) {
   root.set("prefix", config.prefix);
   if (!config.target_prefix.empty()) root.set("target_prefix", config.target_prefix);
   root.set("split_sentences", split_words.at(static_cast<int>(config.split_sentences)));
+  if (config.reads_placeholders) root.set("reads_placeholders", true);
   yaml::Node tasks = yaml::list({});
   for (const LanguageTask& task : config.tasks) {
     yaml::Node& item = tasks.children.emplace_back();
@@ -154,6 +155,7 @@ ModelConfig ConfigFile::translation(const Architectures& architectures, bool sha
   // Up to format 3, training wrote false whether or not the model had seen paragraphs.
   if (format_ < 4 && config.split_sentences == SplitSentences::never)
     config.split_sentences = SplitSentences::if_lost;
+  config.reads_placeholders = keys_.flag("reads_placeholders", false);
   for (Section& task : keys_.has("tasks") ? keys_.sections("tasks") : std::vector<Section>())
     config.tasks.push_back({task.text("source", ""), task.text("target", ""), task.text("prefix", ""),
                             task.text("target_prefix", "")});

@@ -80,6 +80,7 @@ struct ModelConfig {
   std::vector<LanguageTask> tasks;  // all directions, if the model was made for several
   // May be null. It has a file of its own, which load_model() reads.
   std::shared_ptr<const Shortlist> shortlist;
+  bool reads_placeholders = false;  // whether it was trained on text with placeholders such as %s and {0}
 
   // The direction that the fields above describe.
   LanguageTask task() const { return {source_language, target_language, prefix, target_prefix}; }

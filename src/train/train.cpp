@@ -252,6 +252,8 @@ class TrainingSession {
                                before_->split_sentences == recipe_.split_sentences &&
                                before_->shortlist == recipe_.shortlist;
     if (!decodes_alike && folder_.has_model()) objective.save_settings(folder_.model(), architectures_);
+    if (recipe_.shortlist && before_->shortlist != recipe_.shortlist && folder_.has_model())
+      log::info("The model has a new shortlist. The run's validation scores so far are without it.");
     folder_.write_recipe(history + yaml::write(recipe_.keys));
   }
 

@@ -17,6 +17,7 @@ struct Flag {
     untranslated,
     low_score,
     omission,
+    repetition,
     too_long,
     incomplete,
     unknown_text,

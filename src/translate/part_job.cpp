@@ -90,6 +90,21 @@ bool copies_source(const MaskedSource& source, std::string_view hypothesis) {
   return pairs >= fewest_pairs && 3 * copied >= 2 * pairs;
 }
 
+// Whether a few pieces with letters come `times` times in a row, or more often.
+bool has_loop(std::span<const int> ids, std::size_t times, const Vocabulary& vocabulary) {
+  constexpr std::size_t longest_period = 12;
+  for (std::size_t period = 1; period <= longest_period; ++period) {
+    std::size_t repeated = 0;
+    for (std::size_t place = period; place < ids.size(); ++place) {
+      repeated = ids[place] == ids[place - period] ? repeated + 1 : 0;
+      if (repeated == (times - 1) * period &&
+          has_letter(vocabulary.decode(ids.subspan(place - period, period))))
+        return true;
+    }
+  }
+  return false;
+}
+
 // Whether the ids are more than white space. An unknown piece decodes to nothing, but counts as text.
 bool holds_text(std::span<const int> ids, const Vocabulary& vocabulary) {
   return std::ranges::any_of(ids, [&](int id) {
@@ -136,7 +151,8 @@ PartJob::CheckedHypothesis PartJob::check(Hypothesis hypothesis) const {
   checked.decoded = prepared_->protect ? decode_hypothesis(ids, masked.text, target, language)
                                        : DecodedHypothesis{target.decode(ids),
                                                            std::ranges::count(ids, target.unknown_id()) > 0};
-  if (!masked.items.empty() || !masked.segment->reserved_characters.empty())
+  if (!masked.items.empty() || !masked.segment->reserved_characters.empty() ||
+      masked.segment->forbids_new_codes)
     checked.matches = match_items(masked, checked.decoded.text, language);
   checked.is_copy = copies_source(masked, checked.decoded.text);
   return checked;
@@ -200,7 +216,9 @@ bool PartJob::discard_if_lacking() {
 bool PartJob::needs_restoring() const {
   const MaskedSource& masked = best_.masked;
   return !masked.items.empty() || masked.capitals || part_.keeps_ending ||
-         !masked.segment->reserved_characters.empty() || masked.segment->markup_in(masked.extent).size() > 0;
+         !masked.segment->reserved_characters.empty() ||
+         masked.segment->markup_in(masked.extent).size() > 0 ||
+         std::ranges::any_of(hypotheses_, [](const auto& checked) { return checked.matches.faults > 0; });
 }
 
 bool PartJob::cut_again(Segmenter& segmenter) {
@@ -274,7 +292,7 @@ void PartJob::repair_hypothesis(Context& ctx, CheckedHypothesis& checked) const 
                                            listed_texts(missing, *masked.segment))});
   } else if (checked.matches.faults > 0) {
     flags.push_back({Flag::Kind::fallback,
-                     "the model wrote a placeholder or one of its signs too often, so that was taken out."});
+                     "the model added a placeholder, a tag or one of their signs, so that was taken out."});
   }
   const auto score = [&](std::string_view source, std::string_view target) {
     const std::vector<int> ids = vocabularies.target.encode(target);
@@ -327,6 +345,9 @@ void PartJob::add_flags(CheckedHypothesis& checked) const {
   if (hypothesis.complete && read >= long_source && 2 * hypothesis.ids.size() < read)
     flag(Flag::Kind::omission,
          "the translation is less than half as long as its source, so something may be missing.");
+  if (hypothesis.complete && has_loop(hypothesis.ids, 4, settings_->vocabularies.target) &&
+      !has_loop(best_.ids, 3, prepared_->vocabulary))
+    flag(Flag::Kind::repetition, "the translation says the same again and again, which its source does not.");
 }
 
 void PartJob::finish(Context& ctx, Segmenter& segmenter) {

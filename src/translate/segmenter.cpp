@@ -80,7 +80,7 @@ Part without_labels(const ProtectedSegment& segment, Part part) {
 Segmenter::Segmenter(const Vocabularies& vocabularies, const TranslatorOptions& options)
     : vocabulary_(vocabularies.source),
       options_(options),
-      scanner_(options.keep, vocabularies.source),
+      scanner_(options.keep, vocabularies.source, options.reads_placeholders),
       unknown_(vocabularies) {
   check_languages_chosen(vocabularies);
   const int prefix_length = static_cast<int>(vocabulary_.prefix_ids().size());
@@ -115,6 +115,9 @@ PreparedSegment Segmenter::prepare(SourceSegment source) {
   pair_tags(spans);
   ProtectedSegment& segment = prepared.segment = strip_markup(spans, prepared.protect ? &unknown_ : nullptr);
   find_items(segment, options_.glossary.get(), prepared.protect, unknown_);
+  // Where neither the model nor the source has to do with codes, Turkish's "%50" is more likely than Qt's.
+  segment.forbids_new_codes =
+      prepared.protect && (options_.reads_placeholders || !segment.reserved_characters.empty());
 
   std::size_t begin = 0;
   for (const Code& code : segment.codes) {

@@ -28,6 +28,7 @@ struct TranslatorOptions {
   bool tokens = false;  // this and the next fill their fields of a Translation, by forced decoding
   bool alignment = false;
   bool protect = false;  // whether placeholders, tags and the like are found in the text, and made to survive
+  bool reads_placeholders = false;  // as in ModelConfig
   std::shared_ptr<const Glossary> glossary;
   std::vector<std::string> keep;      // the user's own patterns for placeholders
   bool knows_target_language = true;  // false flags every translation

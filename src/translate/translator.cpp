@@ -40,6 +40,7 @@ TranslatorOptions translator_options(const ModelConfig& config, int threads) {
           .split_sentences = config.split_sentences,
           .languages = {config.source_language, config.target_language},
           .protect = true,
+          .reads_placeholders = config.reads_placeholders,
           .shortlist = config.shortlist};
 }
 

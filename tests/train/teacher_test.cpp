@@ -56,6 +56,16 @@ TEST_F(Teachers, WriteTheMissingSideAsTheyWouldTranslateIt) {
   EXPECT_EQ(side_of(backwards, &TextPair::target), english);
 }
 
+TEST_F(Teachers, WarnOfMendedTranslationsAndCanDoWithoutProtection) {
+  write_lines("mono.en", {"The dog {0} sleeps."});
+  EXPECT_TRUE(mentions(dataset(distilling).train.in_memory().front().target, {"{0}"}));
+  EXPECT_TRUE(mentions(said, {"warning", "1 of the teacher's 1", "protect: never"}));
+  // The teacher has never seen a brace.
+  const TextPairs unprotected = dataset(distilling, {"data.train.protect=never"}).train.in_memory();
+  EXPECT_EQ(unprotected.front().target.find('{'), std::string::npos);
+  EXPECT_EQ(said.find("warning"), std::string::npos);
+}
+
 TEST_F(Teachers, TranslateOnlyWhatIsNotCached) {
   Lines lines(1000, "Dog.");
   lines.insert(lines.end(), {"", english[0], english[1]});

@@ -576,6 +576,18 @@ TEST_F(Runs, AModelSplitsParagraphsUnlessItWasTrainedOnThem) {
   EXPECT_EQ(splitting("paragraphs", paragraph, "auto"), SplitSentences::never);
 }
 
+TEST_F(Runs, AModelReadsPlaceholdersIfItWasTrainedOnThem) {
+  const auto reads_placeholders = [&](const std::string& name, const std::string& pair) {
+    out = folder / name;
+    const std::string file = folder.write(name + ".tsv", "A dog runs.\tEin Hund läuft.\n" + pair);
+    run({"data.train={file: " + file + "}", "data.valid={file: " + file + "}", "data.overlap=keep"});
+    return load_model(out, architectures()).config.reads_placeholders;
+  };
+  EXPECT_FALSE(reads_placeholders("prose", "50% are cats.\t50 % sind Katzen.\n"));
+  EXPECT_TRUE(reads_placeholders("printf", "%s sits.\t%s sitzt.\n"));
+  EXPECT_TRUE(reads_placeholders("braces", "{name} sits.\t{name} sitzt.\n"));
+}
+
 TEST_F(Runs, ScoresMeasureTheModelWithoutProtectionUnlessAsked) {
   // Protection would copy the tag, and keep the digit.
   const std::string file = folder.write("tags.tsv",

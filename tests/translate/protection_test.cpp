@@ -263,6 +263,42 @@ TEST(Protection, FlagsACopyAnOmissionAndALowScore) {
   EXPECT_TRUE(has_flag(protect_with(unsure, line), Flag::Kind::low_score));
 }
 
+TEST(Protection, FlagsALoopThatTheSourceLacks) {
+  const auto loops = [](const std::string& line, const std::string& dog) {
+    return has_flag(protect_with(replacing("dog", dog), line), Flag::Kind::repetition);
+  };
+  EXPECT_TRUE(loops("The dog waits", "cat cat cat cat"));
+  EXPECT_TRUE(loops("The dog waits", "red cat red cat red cat red cat"));
+  EXPECT_FALSE(loops("The dog waits", "cat cat cat"));
+  EXPECT_FALSE(loops("The dog waits", "cat , , , , ,"));
+  EXPECT_FALSE(loops("The dog dog dog dog waits", "cat"));
+}
+
+const TranslatorOptions trained_on_placeholders = {.decoding = {.beam = 1}, .reads_placeholders = true};
+
+TEST(Protection, AModelThatWasTrainedOnPlaceholdersReadsThem) {
+  const std::string line = "The %s waits near %d files";
+  const Script knowing = replacing("The %s waits near %d files", "Der Hund %s %d");
+  EXPECT_EQ(protected_text(knowing, line), line);
+  const Translation literal = protect_with(knowing, line, trained_on_placeholders);
+  EXPECT_EQ(literal.best().text, "Der Hund %s %d");
+  EXPECT_EQ(literal.best().flags, Flags{});
+  // Stand-ins are still tried where it loses one.
+  EXPECT_EQ(protect_with(replacing("%s", "cat"), line, trained_on_placeholders).best().text, line);
+}
+
+TEST(Protection, APlaceholderThatTheSourceLacksIsTakenOutWhole) {
+  const Script inventing = replacing("The dog", "Der Hund %d");
+  for (const auto& [translation, wanted] :
+       {std::pair(protect_with(inventing, "The dog waits", trained_on_placeholders), "Der Hund waits"),
+        std::pair(protect_with(inventing, "The dog waits near %s"), "Der Hund waits near %s")}) {
+    EXPECT_EQ(translation.best().text, wanted);
+    EXPECT_TRUE(has_flag(translation, Flag::Kind::fallback));
+  }
+  // Turkish writes a per cent like one of Qt's placeholders.
+  EXPECT_EQ(protected_text(replacing("dog", "%50"), "The dog waits"), "The %50 waits");
+}
+
 TEST(Protection, ALineWithManyItemsIsTranslatedInParts) {
   std::string line = "<a>The";
   for (int index = 0; index < 60; ++index) line += " {" + std::to_string(index) + "} <b>dog</b>";

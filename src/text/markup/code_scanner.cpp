@@ -16,17 +16,6 @@
 namespace tolk {
 namespace {
 
-bool has_sign_of(const Dialect& dialect, std::string_view text) {
-  if (dialect.trigger_bytes.empty())
-    return std::ranges::any_of(text, [](char byte) { return (byte & 0x80) != 0; });
-  if (text.ends_with('.')) text.remove_suffix(1);
-  return std::ranges::any_of(dialect.trigger_bytes,
-                             [&](char sign) { return text.find(sign) < text.size(); }) ||
-         std::ranges::any_of(dialect.trigger_texts, [&](std::string_view sign) {
-           return !sign.empty() && text.find(sign) < text.size();
-         });
-}
-
 // Without the sentence's own punctuation.
 std::string_view trim_address(std::string_view address) {
   constexpr std::string_view opening = "([{";
@@ -49,9 +38,9 @@ bool is_wrap(std::string_view text, Extent layout) {
          u_islower(first_character(text.substr(layout.end))) != 0;
 }
 
-Span placeholder_span(DialectRole role, std::string_view text) {
+Span placeholder_span(DialectRole role, std::string_view text, bool is_literal) {
   Span span = {.kind = Span::Kind::placeholder, .text = std::string(text)};
-  if (role == DialectRole::code || role == DialectRole::address) {
+  if (is_literal || role == DialectRole::code || role == DialectRole::address) {
     span.reads_as = text;
   } else if (stands_for_number(text)) {
     span.reads_as = plural_sample;
@@ -62,8 +51,11 @@ Span placeholder_span(DialectRole role, std::string_view text) {
 
 }  // namespace
 
-CodeScanner::CodeScanner(const std::vector<std::string>& keep, std::optional<Vocabulary> vocabulary)
-    : kept_patterns_(keep.size()), vocabulary_(std::move(vocabulary)) {
+CodeScanner::CodeScanner(const std::vector<std::string>& keep, std::optional<Vocabulary> vocabulary,
+                         bool reads_placeholders)
+    : kept_patterns_(keep.size()),
+      vocabulary_(std::move(vocabulary)),
+      reads_placeholders_(reads_placeholders) {
   for (const std::string& pattern : keep) rules_.push_back({{DialectRole::variable}, Pattern(pattern)});
   for (const Dialect& dialect : dialects()) rules_.push_back({dialect});
 }
@@ -71,6 +63,8 @@ CodeScanner::CodeScanner(const std::vector<std::string>& keep, std::optional<Voc
 Segment CodeScanner::scan(const SourceSegment& source, bool use_dialects) {
   choices_.clear();
   emphases_.clear();
+  // Only a number in place of its count tells the model which form of a plural message is wanted.
+  is_literal_ = reads_placeholders_ && !source.count;
   for (const Span& span : source.spans) {
     if (span.kind == Span::Kind::text) {
       scan_text(span.text, source, use_dialects);
@@ -86,7 +80,8 @@ void CodeScanner::scan_text(std::string_view text, const SourceSegment& source, 
   std::vector<Rule*> active;
   for (Rule& rule : rules_) {
     const bool is_wanted = use_dialects || (source.in_document && rule.dialect.role == DialectRole::layout);
-    if (&rule >= rules_.data() + kept_patterns_ && !(is_wanted && has_sign_of(rule.dialect, text))) continue;
+    if (&rule >= rules_.data() + kept_patterns_ && !(is_wanted && rule.dialect.is_triggered_by(text)))
+      continue;
     if (!rule.pattern) rule.pattern.emplace(rule.dialect.pattern, Pattern::Syntax::free_spacing);
     rule.next = rule.pattern->find(text);
     active.push_back(&rule);
@@ -138,7 +133,7 @@ std::size_t CodeScanner::add_match(DialectRole role, std::string_view text, Exte
     case DialectRole::variable:
     case DialectRole::argument:
     case DialectRole::code:
-      spans_.push_back(placeholder_span(role, code));
+      spans_.push_back(placeholder_span(role, code, is_literal_));
       break;
     case DialectRole::tag:
     case DialectRole::bracket_tag:

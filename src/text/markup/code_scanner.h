@@ -16,7 +16,9 @@ namespace tolk {
 class CodeScanner {
  public:
   // What the patterns of `keep` match is a placeholder. `vocabulary` tells an access key from snake_case.
-  explicit CodeScanner(const std::vector<std::string>& keep = {}, std::optional<Vocabulary> vocabulary = {});
+  // `reads_placeholders` is for a model that was trained on placeholders, and so reads them as they are.
+  explicit CodeScanner(const std::vector<std::string>& keep = {}, std::optional<Vocabulary> vocabulary = {},
+                       bool reads_placeholders = false);
 
   // Splits the text spans at their codes. Without `use_dialects`, it finds only what `keep` matches, and a
   // document's layout. Tags are not paired yet: see pair_tags().
@@ -41,9 +43,11 @@ class CodeScanner {
   std::vector<Rule> rules_;
   std::size_t kept_patterns_;  // how many rules, from the first, are the user's
   std::optional<Vocabulary> vocabulary_;
+  bool reads_placeholders_;
 
   // Of the segment that is being scanned.
   Segment spans_;
+  bool is_literal_ = false;    // whether the model reads its placeholders as they are
   std::vector<bool> choices_;  // those that are open: whether each is ICU's, and not Java's
   std::vector<std::string> emphases_;
 };

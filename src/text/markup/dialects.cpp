@@ -1,7 +1,9 @@
 #include "text/markup/dialects.h"
 
 #include <unicode/uchar.h>
+#include <algorithm>
 #include <array>
+#include <optional>
 #include "text/characters.h"
 #include "text/pattern.h"
 
@@ -141,7 +143,30 @@ constexpr auto dialect_table = std::to_array<Dialect>({
 
 }  // namespace
 
+bool Dialect::is_triggered_by(std::string_view text) const {
+  if (trigger_bytes.empty()) return std::ranges::any_of(text, [](char byte) { return (byte & 0x80) != 0; });
+  if (text.ends_with('.')) text.remove_suffix(1);
+  return std::ranges::any_of(trigger_bytes, [&](char sign) { return text.find(sign) < text.size(); }) ||
+         std::ranges::any_of(trigger_texts, [&](std::string_view sign) {
+           return !sign.empty() && text.find(sign) < text.size();
+         });
+}
+
 std::span<const Dialect> dialects() { return dialect_table; }
+
+std::vector<Extent> find_codes(DialectRole role, std::string_view text) {
+  thread_local std::array<std::optional<Pattern>, dialect_table.size()> patterns;
+  std::vector<Extent> found;
+  for (std::size_t index = 0; index < dialect_table.size(); ++index) {
+    const Dialect& dialect = dialect_table[index];
+    if (dialect.role != role || !dialect.is_triggered_by(text)) continue;
+    std::optional<Pattern>& pattern = patterns[index];
+    if (!pattern) pattern.emplace(dialect.pattern, Pattern::Syntax::free_spacing);
+    for (auto match = pattern->find(text); match; match = pattern->find(text, match->end))
+      found.push_back(*match);
+  }
+  return found;
+}
 
 bool takes_next_argument(std::string_view text) {
   if (text.ends_with('}')) {

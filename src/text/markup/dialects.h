@@ -3,6 +3,8 @@
 #include <array>
 #include <span>
 #include <string_view>
+#include <vector>
+#include "text/extent.h"
 #include "text/markup/span.h"
 
 // The ways in which plain strings write their inline codes.
@@ -42,10 +44,15 @@ struct Dialect {
   std::string_view pattern;  // for ICU, in which white space is ignored
   // Further triggers, for a pattern whose single bytes would be found in nearly every sentence.
   std::array<std::string_view, 3> trigger_texts;
+
+  bool is_triggered_by(std::string_view text) const;
 };
 
 // The leftmost match wins, and of those that start together the first in this table.
 std::span<const Dialect> dialects();
+
+// Where the dialects of one role match in `text`, dialect by dialect. Matches of different ones may overlap.
+std::vector<Extent> find_codes(DialectRole role, std::string_view text);
 
 // What the spelling of a placeholder tells about its value.
 

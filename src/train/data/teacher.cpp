@@ -84,6 +84,7 @@ std::string teacher_hash(const StoredModel& model, const Teacher& teacher) {
                        config.prefix));
   hash.add(fmt::format("{} {}\n", teacher.beam.value_or(config.decoding.beam),
                        static_cast<int>(teacher.precision.value_or(model_precision(model.folder)))));
+  if (!teacher.protect) hash.add("unprotected\n");
   for (const DataFile& file : teacher_files(teacher)) hash.add(MappedFile(File(file.path, O_RDONLY)).bytes());
   return hash.finish();
 }
@@ -136,12 +137,32 @@ class TranslationCache {
   std::optional<File> lock_;
 };
 
+// Of the lines that were translated, and not found in the cache.
+struct FlagCounts {
+  std::size_t lines = 0;
+  std::size_t fallbacks = 0;
+};
+
 // A translation that ran into the length limit is most often a loop, and is left empty.
-TextBlock translate_block(Translator& translator, const TextBlock& lines) {
+TextBlock translate_block(Translator& translator, const TextBlock& lines, FlagCounts& counts) {
   TextBlock texts;
-  for (const Translation& translation : translator.translate(lines))
-    texts.push_back(translation.best().complete ? translation.best().text : "");
+  for (const Translation& translation : translator.translate(lines)) {
+    const Candidate& best = translation.best();
+    texts.push_back(best.complete ? best.text : "");
+    ++counts.lines;
+    if (std::ranges::count(best.flags, Flag::Kind::fallback, &Flag::kind) > 0) ++counts.fallbacks;
+  }
   return texts;
+}
+
+void warn_of_fallbacks(FlagCounts counts, const std::string& key) {
+  if (5 * counts.fallbacks <= counts.lines) return;
+  log::warn(
+      "{}: tolk had to mend placeholders, tags or numbers in {} of the teacher's {} new translations, and "
+      "the "
+      "model will learn from those. If `tolk translate --protect never` does better with this teacher, give "
+      "the corpus `protect: never`.",
+      key, counts.fallbacks, counts.lines);
 }
 
 // A MonolingualFile has its lines on one side of the pairs, and nothing on the other.
@@ -171,12 +192,14 @@ void read_taught_corpus(const DataRecipe& recipe, std::size_t index, int threads
   const StoredModel model = load_teacher(teacher, direction, key, threads);
   TranslatorOptions options = translator_options(model.config, threads);
   options.decoding.beam = teacher.beam.value_or(options.decoding.beam);
+  options.protect = teacher.protect;
   Translator translator(*model.model, model.vocabularies, options);
   const TranslationCache cache(teacher_hash(model, teacher));
 
   std::optional<Progress> progress;
   std::size_t done = 0;
   std::size_t unfinished = 0;
+  FlagCounts flagged;
   const auto share_done = [&] { return static_cast<double>(done) / static_cast<double>(text.size()); };
   for_each_text_block(text, [&](const TextBlock& lines) {
     std::optional<TextBlock> translations = cache.find(lines);
@@ -186,7 +209,7 @@ void read_taught_corpus(const DataRecipe& recipe, std::size_t index, int threads
                               teacher.model.string()));
         progress.emplace("Teacher", share_done());
       }
-      translations = translate_block(translator, lines);
+      translations = translate_block(translator, lines, flagged);
       cache.save(lines, *translations);
     }
     for (std::size_t line = 0; line < lines.size(); ++line) {
@@ -199,6 +222,7 @@ void read_taught_corpus(const DataRecipe& recipe, std::size_t index, int threads
   });
   progress.reset();
   log::info("{}: the teacher's {} translations are cached in {}", key, done, cache.folder().string());
+  warn_of_fallbacks(flagged, key);
   if (unfinished == 0) return;
   if (unfinished == done) {
     throw Error(

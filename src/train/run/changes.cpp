@@ -78,6 +78,7 @@ Recipe with_defaults_of_run(Recipe recipe, const RunFolder& run, const Architect
   }
   if (recipe.task != TaskKind::translate || run.format() > 1) return recipe;
   recipe.cleans_hold_out = false;
+  recipe.learns_placeholders = false;
   if (!recipe.written.contains("decoding.split_sentences")) {
     const bool splits = Section::read(run.recipe_so_far()).section("decoding").flag("split_sentences", false);
     recipe.split_sentences = splits ? SplitSentences::always : SplitSentences::never;

@@ -30,7 +30,8 @@ void refuse_another_run(std::span<const RecipeChange> changes, const std::filesy
 
 // Gives `recipe` the defaults with which a stored run began, unless it has no weights yet. Those are its
 // corpus defaults, and what its format implies. Runs of formats 1 and 2 train in fp32, with a worker for each
-// thread. Those of format 1 validate and test with protection, and on held-out pairs of any length.
+// thread. Those of format 1 validate and test with protection by stand-ins, and on held-out pairs of any
+// length.
 Recipe with_defaults_of_run(Recipe recipe, const RunFolder& run, const Architectures& architectures);
 
 // The recipe with which a started run was last trained.

@@ -8,6 +8,7 @@
 #include "metrics/metric.h"
 #include "recipe/directions.h"
 #include "store/language_codes.h"
+#include "text/markup/dialects.h"
 #include "text/sentences.h"
 #include "train/data/dataset.h"
 #include "train/data/learn_shortlist.h"
@@ -82,22 +83,37 @@ bool ids_in_range(std::span<const int> ids, const Vocabulary& vocabulary) {
   return least >= 0 && most < vocabulary.size();
 }
 
-// For `split_sentences: auto`. Lines stay whole if a fifth of the training sources have several sentences.
-SplitSentences splitting_for(const EncodedCorpus& corpus, const Vocabulary& vocabulary,
-                             std::string_view language) {
+// Up to 1,000 sources from all over the corpus.
+Lines sample_sources(const EncodedCorpus& corpus, const Vocabulary& vocabulary) {
   const std::int64_t rows = corpus.sources().count();
-  const std::int64_t sample = std::min<std::int64_t>(rows, 1000);
-  SentenceSplitter splitter(language);
-  int paragraphs = 0;
-  for (std::int64_t index = 0; index < sample; ++index) {
-    const std::vector<int> ids = corpus[static_cast<int>(index * rows / sample)].source;
-    if (ids_in_range(ids, vocabulary) && splitter.split(vocabulary.decode(ids)).size() > 1) ++paragraphs;
+  const std::int64_t count = std::min<std::int64_t>(rows, 1000);
+  Lines sample;
+  for (std::int64_t index = 0; index < count; ++index) {
+    const std::vector<int> ids = corpus[static_cast<int>(index * rows / count)].source;
+    sample.push_back(ids_in_range(ids, vocabulary) ? vocabulary.decode(ids) : "");
   }
-  return 5 * paragraphs >= sample ? SplitSentences::never : SplitSentences::always;
+  return sample;
 }
 
-ModelConfig config_of(const Recipe& recipe, const std::vector<LanguageTask>& tasks,
-                      SplitSentences split_sentences) {
+// For `split_sentences: auto`. Lines stay whole if a fifth of the training sources have several sentences.
+SplitSentences splitting_for(const Lines& sources, std::string_view language) {
+  SentenceSplitter splitter(language);
+  const auto paragraphs = std::ranges::count_if(
+      sources, [&](const std::string& line) { return splitter.split(line).size() > 1; });
+  return 5 * paragraphs >= std::ssize(sources) ? SplitSentences::never : SplitSentences::always;
+}
+
+// If one source in twenty has a placeholder, the model knows those better than any stand-in.
+bool teaches_placeholders(const Lines& sources) {
+  const auto marked = std::ranges::count_if(
+      sources, [](const std::string& line) { return !find_codes(DialectRole::argument, line).empty(); });
+  return 20 * marked >= std::ssize(sources);
+}
+
+ModelConfig config_of(const Recipe& recipe, const std::vector<LanguageTask>& tasks, const Lines& sources) {
+  const SplitSentences split_sentences = recipe.split_sentences
+                                             ? *recipe.split_sentences
+                                             : splitting_for(sources, recipe.data.read.languages.source);
   return {.source_language = recipe.data.read.languages.source,
           .target_language = recipe.data.read.languages.target,
           .longest_source = recipe.data.max_length,
@@ -106,7 +122,8 @@ ModelConfig config_of(const Recipe& recipe, const std::vector<LanguageTask>& tas
           .prefix = tasks.front().prefix,
           .target_prefix = tasks.front().target_prefix,
           .split_sentences = split_sentences,
-          .tasks = tasks.size() > 1 ? tasks : std::vector<LanguageTask>()};
+          .tasks = tasks.size() > 1 ? tasks : std::vector<LanguageTask>(),
+          .reads_placeholders = recipe.learns_placeholders && teaches_placeholders(sources)};
 }
 
 class TranslationTask : public Task {
@@ -185,10 +202,7 @@ TranslationObjective::TranslationObjective(const Recipe& recipe, Vocabularies vo
       vocabularies_(std::move(vocabularies)),
       train_(std::move(train)),
       tasks_(language_tasks(recipe.data, vocabularies_.source)),
-      config_(config_of(recipe, tasks_,
-                        recipe.split_sentences ? *recipe.split_sentences
-                                               : splitting_for(train_, vocabularies_.source,
-                                                               recipe.data.read.languages.source))),
+      config_(config_of(recipe, tasks_, sample_sources(train_, vocabularies_.source))),
       valid_(std::move(valid)),
       valid_tokens_(encode_pairs(all_pairs(valid_), vocabularies_.source, vocabularies_.target, threads)
                         .target.sentences.rows()),

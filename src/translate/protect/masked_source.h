@@ -11,7 +11,7 @@ namespace tolk {
 
 // What the model reads in place of the items. The attempts of a PartJob try these in order.
 enum class Masking {
-  readable,   // a number for %d, and code as it is, where the vocabulary allows; else a stand-in
+  readable,   // each item's `reads_as`, such as a number for %d or code as it is; else a stand-in
   stand_ins,  // X1, X2 and so on for all placeholders, and for numbers with signs
   hidden,     // nothing for placeholders and numbers, for a model that they derail
 };

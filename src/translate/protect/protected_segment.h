@@ -54,6 +54,7 @@ struct ProtectedSegment {
   std::vector<Markup> markup;
   std::vector<Item> items;
   std::string reserved_characters;  // such as % and {, which the translation must not add
+  bool forbids_new_codes = false;   // whether it must not add whole placeholders or tags either
 
   std::span<const Item> items_in(Extent extent) const;
 

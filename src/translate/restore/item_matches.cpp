@@ -5,6 +5,7 @@
 
 #include "text/capitals.h"
 #include "text/characters.h"
+#include "text/markup/dialects.h"
 #include "text/numbers.h"
 #include "text/unicode.h"
 
@@ -40,12 +41,15 @@ class ItemMatcher {
       source_.items[index].is_copied ? match_copies(alike) : match_term(alike);
     }
     match_numbers();
+    if (source_.segment->forbids_new_codes) find_new_codes();
     find_reserved_signs();
     count_faults();
     return std::move(matches_);
   }
 
  private:
+  static constexpr char taken = '\1';
+
   std::string_view form_of(std::size_t index) const {
     const MaskedItem& masked = source_.items[index];
     return masked.item->term != nullptr && !masked.is_copied ? masked.item->term->target
@@ -54,7 +58,7 @@ class ItemMatcher {
 
   // Overwrites what has been found, so that it is not found again.
   Extent take(Extent extent) {
-    std::fill(rest_.begin() + extent.begin, rest_.begin() + extent.end, '\1');
+    std::fill(rest_.begin() + extent.begin, rest_.begin() + extent.end, taken);
     return extent;
   }
 
@@ -143,10 +147,27 @@ class ItemMatcher {
     }
   }
 
-  void find_reserved_signs() {
-    std::string own = source_.text;
+  // A placeholder that the source lacks can crash the program whose message this is.
+  void find_new_codes() {
+    for (const DialectRole role : {DialectRole::argument, DialectRole::tag}) {
+      for (const Extent extent : find_codes(role, rest_)) {
+        const std::string_view code = extent.of(rest_);
+        if (code.find(taken) == std::string_view::npos && unprotected_text().find(code) == std::string::npos)
+          matches_.surplus.push_back(take(extent));
+      }
+    }
+  }
+
+  // The source with its items blanked out.
+  std::string unprotected_text() const {
+    std::string text = source_.text;
     for (const MaskedItem& item : source_.items)
-      own.replace(item.extent.begin, item.extent.size(), item.extent.size(), ' ');
+      text.replace(item.extent.begin, item.extent.size(), item.extent.size(), ' ');
+    return text;
+  }
+
+  void find_reserved_signs() {
+    const std::string own = unprotected_text();
     for (const char sign : source_.segment->reserved_characters) {
       auto allowed = std::ranges::count(own, sign);
       for (std::size_t at = 0; (at = rest_.find(sign, at)) != std::string::npos; ++at) {

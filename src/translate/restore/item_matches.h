@@ -12,7 +12,7 @@ namespace tolk {
 // spell an item.
 struct ItemMatches {
   std::vector<std::optional<Extent>> places;  // one for each item
-  std::vector<Extent> surplus;                // second copies of placeholders, and reserved signs
+  std::vector<Extent> surplus;                // codes and reserved signs beyond those of the source
   int faults = 0;                             // the surplus, and the missing placeholders and numbers
   int missing_terms = 0;
   // The first item that stands after a later one, although both must keep their order.

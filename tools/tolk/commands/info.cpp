@@ -56,6 +56,8 @@ void describe_translation_model(const StoredModel& stored) {
     fmt::print("target prefix: \"{}\"\n", printable(stored.config.target_prefix));
   constexpr std::array split_names = {"no", "yes", "only if some are lost"};
   fmt::print("splits sentences: {}\n", split_names[static_cast<int>(stored.config.split_sentences)]);
+  if (stored.config.reads_placeholders)
+    fmt::print("placeholders: read as they are, as in its training text\n");
   if (const auto& shortlist = stored.config.shortlist) {
     fmt::print("shortlist: {} common pieces, and up to {} for each source piece\n",
                shortlist->frequent.size() - 1, shortlist->per_piece);
@@ -90,7 +92,7 @@ void describe_recipe(const Recipe& recipe) {
   if (!recipe.corpus_defaults)
     fmt::print(
         "defaults: training chooses some from the size of the text, such as vocabulary.size and "
-        "model.dropout\n");
+        "model.dropout, and gives pre-norm attention `positions: rope`\n");
   print_indented("model", recipe.model_keys);
 }
 
