@@ -44,6 +44,31 @@ TEST_F(CorpusDefaults, LessTextGetsFewerPiecesMoreEpochsAndMoreRegularisation) {
   }
 }
 
+TEST_F(CorpusDefaults, MuchTextAndTimeGetAWiderModelUnlessAShapeIsGiven) {
+  const auto width = [&](const CorpusSize& corpus, const Lines& assignments) {
+    return settled(corpus, assignments).model_keys.text_at("encoder.dim");
+  };
+  EXPECT_EQ(width(books, {}), "192");
+  EXPECT_EQ(width(books, {"training.minutes=60"}), "192");
+  EXPECT_EQ(width(books, {"training.minutes=30"}), "128");
+  EXPECT_EQ(width(books, {"model.decoder.layers=1"}), "128");
+  EXPECT_EQ(width(phrases, {"training.minutes=600"}), "128");
+  EXPECT_LT(settled(books).training.budget.epochs,
+            settled(books, {"model.decoder.layers=1"}).training.budget.epochs);
+  EXPECT_THAT(yaml::write(choose_corpus_defaults(recipe(text_alone), books, DefaultShape::fixed)),
+              testing::Not(testing::HasSubstr("dim")));
+}
+
+TEST_F(CorpusDefaults, MuchTextWithManyCharactersGetsTwoVocabulariesUnlessOneIsNeeded) {
+  CorpusSize japanese = books;
+  japanese.alphabet = 4000;
+  EXPECT_TRUE(settled(books).vocabulary.shared);
+  EXPECT_FALSE(settled(japanese).vocabulary.shared);
+  for (const char* key : {"vocabulary.shared=true", "model.tie_embeddings=all",
+                          "training.both_directions=0.2", "model.encoder=none"})
+    EXPECT_TRUE(settled(japanese, {key}).vocabulary.shared) << key;
+}
+
 TEST_F(CorpusDefaults, AKeyThatIsGivenWins) {
   const Recipe own = settled(phrases, {"vocabulary.size=777", "training.optimizer=adamw"});
   EXPECT_EQ(own.vocabulary.options.size, 777);

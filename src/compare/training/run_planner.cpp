@@ -111,7 +111,8 @@ void RunPlanner::settle_defaults(ComparedSystem& system, bool all_take_them) {
   if (run.holds_trained_run()) {
     system.order.corpus_defaults = run.corpus_defaults();
   } else if (!system.recipe()->corpus_defaults && (all_take_them || !recipe.gives_budget())) {
-    system.order.corpus_defaults = choose_corpus_defaults(recipe, corpus_size_of(recipe));
+    system.order.corpus_defaults =
+        choose_corpus_defaults(recipe, corpus_size_of(recipe), DefaultShape::fixed);
   }
   system.seeds.front().recipe = recipe_of(system.order);
 }
