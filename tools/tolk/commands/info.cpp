@@ -91,8 +91,8 @@ void describe_recipe(const Recipe& recipe) {
              translates ? "a token on each side" : "a token");
   if (!recipe.corpus_defaults)
     fmt::print(
-        "defaults: training chooses some from the size of the text, such as vocabulary.size and "
-        "model.dropout, and gives pre-norm attention `positions: rope`\n");
+        "defaults: training chooses some from the size of the text, such as vocabulary.size, "
+        "model.dropout and the width, and gives pre-norm attention `positions: rope`\n");
   print_indented("model", recipe.model_keys);
 }
 
