@@ -180,7 +180,7 @@ CorpusRole read_role(Section& keys, const Architectures& architectures) {
   if (keys.has("beam")) teacher.beam = keys.integer("beam", 1, Decoding::beam_range);
   if (keys.has("precision"))
     teacher.precision = keys.choice("precision", {"fp32", "bf16", "int8"}, Precision::fp32);
-  if (keys.has("protect")) teacher.protect = keys.choice("protect", {"auto", "never"}, 0) == 0;
+  if (keys.has("protect")) teacher.protect = read_protect(keys, true);
   return role;
 }
 
@@ -216,6 +216,10 @@ DataRecipe read_data_recipe(Section keys, TaskKind task, const ModelConfig& inhe
     read_directions(keys, inherited, data);
   }
   return data;
+}
+
+bool read_protect(Section keys, bool fallback) {
+  return keys.choice("protect", {"auto", "never"}, fallback ? 0 : 1) == 0;
 }
 
 }  // namespace tolk

@@ -78,4 +78,7 @@ enum class CorpusForm { unknown, parallel_files, pair_file, monolingual, generat
 
 CorpusForm corpus_form(const Section& keys);
 
+// Reads the key `protect` of a `decoding` section, or of a corpus with a teacher.
+bool read_protect(Section keys, bool fallback);
+
 }  // namespace tolk

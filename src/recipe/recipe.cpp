@@ -188,10 +188,6 @@ Recipe with_corpus_defaults(const Recipe& recipe, const yaml::Node& defaults,
   return settled;
 }
 
-bool read_protect(Section decoding, bool fallback) {
-  return decoding.choice("protect", {"auto", "never"}, fallback ? 0 : 1) == 0;
-}
-
 std::string data_keys_of(const Recipe& recipe) {
   std::string keys;
   for (const auto& [key, value] : yaml::flatten(recipe.keys)) {

@@ -60,9 +60,6 @@ Recipe load_recipe(const std::filesystem::path& file, const std::vector<std::str
 Recipe with_corpus_defaults(const Recipe& recipe, const yaml::Node& defaults,
                             const Architectures& architectures);
 
-// Reads the key `protect` of a `decoding` section.
-bool read_protect(Section decoding, bool fallback);
-
 // The recipe's `data` keys with their values, as a cache key: equal text gives equal data from equal files.
 std::string data_keys_of(const Recipe& recipe);
 

@@ -159,9 +159,8 @@ void warn_of_fallbacks(FlagCounts counts, const std::string& key) {
   if (5 * counts.fallbacks <= counts.lines) return;
   log::warn(
       "{}: tolk had to mend placeholders, tags or numbers in {} of the teacher's {} new translations, and "
-      "the "
-      "model will learn from those. If `tolk translate --protect never` does better with this teacher, give "
-      "the corpus `protect: never`.",
+      "the model will learn from those. If `tolk translate --protect never` does better with this teacher, "
+      "give the corpus `protect: never`.",
       key, counts.fallbacks, counts.lines);
 }
 

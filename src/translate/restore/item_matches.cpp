@@ -41,8 +41,9 @@ class ItemMatcher {
       source_.items[index].is_copied ? match_copies(alike) : match_term(alike);
     }
     match_numbers();
-    if (source_.segment->forbids_new_codes) find_new_codes();
-    find_reserved_signs();
+    const std::string own = unprotected_text();
+    if (source_.segment->forbids_new_codes) find_new_codes(own);
+    find_reserved_signs(own);
     count_faults();
     return std::move(matches_);
   }
@@ -148,11 +149,11 @@ class ItemMatcher {
   }
 
   // A placeholder that the source lacks can crash the program whose message this is.
-  void find_new_codes() {
+  void find_new_codes(std::string_view own) {
     for (const DialectRole role : {DialectRole::argument, DialectRole::tag}) {
       for (const Extent extent : find_codes(role, rest_)) {
         const std::string_view code = extent.of(rest_);
-        if (code.find(taken) == std::string_view::npos && unprotected_text().find(code) == std::string::npos)
+        if (code.find(taken) == std::string_view::npos && own.find(code) == std::string_view::npos)
           matches_.surplus.push_back(take(extent));
       }
     }
@@ -166,8 +167,7 @@ class ItemMatcher {
     return text;
   }
 
-  void find_reserved_signs() {
-    const std::string own = unprotected_text();
+  void find_reserved_signs(std::string_view own) {
     for (const char sign : source_.segment->reserved_characters) {
       auto allowed = std::ranges::count(own, sign);
       for (std::size_t at = 0; (at = rest_.find(sign, at)) != std::string::npos; ++at) {
