@@ -101,6 +101,7 @@ struct Section::Reader {
   struct Lookup {
     std::string key;
     std::optional<Node> value;   // what the getter returned; empty after has() alone
+    std::string word;            // what is_word() would have taken in place of the value
     std::list<Reader> sections;  // if the value is a mapping, or a list of mappings
   };
 
@@ -114,6 +115,12 @@ struct Section::Reader {
   Lookup& lookup(std::string_view key) {
     const auto found = std::ranges::find(lookups, key, &Lookup::key);
     return found != lookups.end() ? *found : lookups.emplace_back(Lookup{std::string(key)});
+  }
+
+  // What a refusal says that `key` must be.
+  std::string or_its_word(std::string_view key, const std::string& expected) {
+    const std::string& word = lookup(key).word;
+    return word.empty() ? expected : fmt::format("{}, or {}", expected, word);
   }
 
   void add_section(Lookup& owner, const Node* node, const std::string& name) const {
@@ -227,7 +234,7 @@ int Section::integer(std::string_view key, int fallback, Range range) {
   if (const Node* node = reader_->find(key)) {
     const auto value = number_within(*node, range);
     if (!value || *value != std::floor(*value))
-      refuse_value(*node, name(key), "a whole number" + range.in_words());
+      refuse_value(*node, name(key), reader_->or_its_word(key, "a whole number" + range.in_words()));
     if (std::abs(*value) > std::numeric_limits<int>::max())
       refuse_value(*node, name(key), "a smaller number");
     result = static_cast<int>(*value);
@@ -240,7 +247,7 @@ double Section::number(std::string_view key, double fallback, Range range) {
   double result = fallback;
   if (const Node* node = reader_->find(key)) {
     const auto value = number_within(*node, range);
-    if (!value) refuse_value(*node, name(key), "a number" + range.in_words());
+    if (!value) refuse_value(*node, name(key), reader_->or_its_word(key, "a number" + range.in_words()));
     result = *value;
   }
   reader_->lookup(key).value = yaml::scalar(result);
@@ -280,7 +287,9 @@ std::vector<std::string> Section::texts(std::string_view key, const std::vector<
 
 bool Section::is_word(std::string_view key, std::string_view word, bool fallback) {
   const bool result = has(key) ? reader_->find(key)->text == word : fallback;
-  if (result) reader_->lookup(key).value = yaml::scalar(word);
+  Reader::Lookup& lookup = reader_->lookup(key);
+  lookup.word = word;
+  if (result) lookup.value = yaml::scalar(word);
   return result;
 }
 
@@ -303,7 +312,8 @@ int Section::choice(std::string_view key, const std::vector<std::string_view>& n
   if (const Node* node = reader_->find(key)) {
     const auto found = std::ranges::find(names, with_plain_boolean(node->text));
     if (found == names.end())
-      refuse_value(*node, name(key), fmt::format("one of: {}", fmt::join(names, ", ")));
+      refuse_value(*node, name(key),
+                   reader_->or_its_word(key, fmt::format("one of: {}", fmt::join(names, ", "))));
     result = static_cast<int>(found - names.begin());
   }
   reader_->lookup(key).value = yaml::scalar(names.at(result));

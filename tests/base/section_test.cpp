@@ -70,6 +70,14 @@ TEST(Section, RefusesBadValuesWithTheirPlace) {
   EXPECT_ERROR(keys.flag("h", true), "a.yaml:8", "true, false");
 }
 
+TEST(Section, NamesTheWordThatMayStandForAValue) {
+  Section keys = keys_of("a: 0\nb: off\nc: maybe\n");
+  for (const char* key : {"a", "b", "c"}) EXPECT_FALSE(keys.is_word(key, "none", true));
+  EXPECT_ERROR(keys.integer("a", 1, {1, 9}), "from 1 to 9, or none.");
+  EXPECT_ERROR(keys.number("b", 1), "a number, or none.");
+  EXPECT_ERROR(keys.flag("c", true), "true, false, or none.");
+}
+
 TEST(Section, RefusesUnreadKeys) {
   Section keys = keys_of("training:\n  seed: 1\n  epocs: 3\nlist:\n  - {a: 1}\n  - {zebra: 1}\n");
   keys.section("training").integer("seed", 1);
