@@ -26,6 +26,8 @@ void run_export(const Arguments& arguments) {
 }  // namespace
 
 Command export_command() {
+  Option precision = precision_option();
+  precision.help = "Of the weights that are written, which cannot be bf16 (default: as the model is stored).";
   return {
       .name = "export",
       .summary = "Write a model for transformers and CTranslate2, or copy it, also as int8.",
@@ -39,7 +41,7 @@ Command export_command() {
                    .choices = {"tolk", "transformers"},
                    .help = "Whose kind of folder to write.",
                    .required = true},
-                  precision_option(),
+                  precision,
                   {.name = "out", .value = "DIR", .help = "The folder to make.", .required = true}},
       .run = run_export};
 }
