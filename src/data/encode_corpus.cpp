@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/counted.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/progress.h"
@@ -76,9 +77,9 @@ class LengthFilter {
     if (kept < all) log::info("data.train: kept {} of {} pairs, and dropped {}", kept, all, dropped);
     if (!limits_.ratio && past_ratio_ > 0) {
       log::info(
-          "data.train: kept {} pairs with a length ratio above {}. Set data.max_length_ratio to leave them "
+          "data.train: kept {} with a length ratio above {}. Set data.max_length_ratio to leave them "
           "out",
-          past_ratio_, suspect_ratio);
+          counted(past_ratio_, "pair"), suspect_ratio);
     }
   }
 

@@ -6,6 +6,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "base/counted.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/random.h"
@@ -63,8 +64,8 @@ TextPairs hold_out(PairSpool& corpora, int count, std::string_view key) {
   const std::size_t taken =
       corpora.erase_if([&](const TextPair& pair) { return sources.contains(hash_of(pair.source)); });
   if (taken > held.size()) {
-    log::info("{}: held out {} pairs, and dropped {} more with the same source sentences", key, held.size(),
-              taken - held.size());
+    log::info("{}: held out {}, and dropped {} more with the same source sentences", key,
+              counted(held.size(), "pair"), taken - held.size());
   }
   return held;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <new>
 
+#include "base/counted.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/system.h"
@@ -110,8 +111,8 @@ class TrainingSession {
     if (trainer->done() && folder_.has_model()) check_model();
     if (trainer->done() && before_ && trainer->done_under(before_->training)) revert_training_changes();
     if (trainer->done() && changes_.empty() && !lost_model && MetricsLog::has_ended(folder_.metrics())) {
-      log::info("The run in {} finished after {} updates. To extend it, raise {}.", folder_.path().string(),
-                trainer->state().position.updates,
+      log::info("The run in {} finished after {}. To extend it, raise {}.", folder_.path().string(),
+                counted(trainer->state().position.updates, "update"),
                 trainer->out_of_patience()
                     ? "training.patience"
                     : reached_limits(recipe_.training.budget, trainer->state().position));
@@ -247,7 +248,8 @@ class TrainingSession {
           "The run had no checkpoint yet, so it begins again, without the model of its earlier values.");
       std::filesystem::remove(folder_.model() / weights_file);
     }
-    if (trainer.done()) log::info("Nothing was trained, since the run has made {} updates already.", updates);
+    if (trainer.done())
+      log::info("Nothing was trained, since the run has made {} already.", counted(updates, "update"));
     const bool decodes_alike = before_->decoding == recipe_.decoding &&
                                before_->split_sentences == recipe_.split_sentences &&
                                before_->shortlist == recipe_.shortlist;

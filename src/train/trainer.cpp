@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ctime>
 
+#include "base/counted.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "train/schedule.h"
@@ -108,10 +109,10 @@ bool Trainer::should_continue(const StopRequest& should_stop) const {
 
 void Trainer::log_start() const {
   const int threads = gradients_.threads();
-  log::info("Training {} parameters on {} examples with {} target tokens, on {} thread{}{}, in {}",
+  log::info("Training {} parameters on {} examples with {} target tokens, on {}{}, in {}",
             objective_.parameters().count(), objective_.targets().count(), objective_.targets().rows(),
-            threads, threads == 1 ? "" : "s",
-            ranks_.count() > 1 ? fmt::format(" of {} ranks", ranks_.count()) : "", folder_.path().string());
+            counted(threads, "thread"), ranks_.count() > 1 ? fmt::format(" of {} ranks", ranks_.count()) : "",
+            folder_.path().string());
   const bool bf16 = recipe_.precision == Precision::bf16;
   if (bf16) log::info("Products are in bf16, which this CPU has (training.precision).");
   if (state_.position.updates == 0) return;

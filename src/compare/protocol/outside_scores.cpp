@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/counted.h"
 #include "base/error.h"
 #include "compare/protocol/names.h"
 #include "compare/protocol/tuning.h"
@@ -81,10 +82,10 @@ std::vector<OutsideMetric> read_outside_scores(const std::vector<std::string>& a
       const std::size_t seeds = systems[system].seeds;
       if (files.size() != seeds * tests.size()) {
         throw UsageError(
-            "{0} of {1} needs {2} file{3}, one for each seed of each test set, but has {4}. Give --scores "
-            "'{0}:{1}=FILE{5}'.",
-            name, systems[system].name, seeds * tests.size(), seeds * tests.size() == 1 ? "" : "s",
-            files.size(), seeds * tests.size() == 1 ? "" : ",FILE,...");
+            "{0} of {1} needs {2}, one for each seed of each test set, but has {3}. Give --scores "
+            "'{0}:{1}=FILE{4}'.",
+            name, systems[system].name, counted(seeds * tests.size(), "file"), files.size(),
+            seeds * tests.size() == 1 ? "" : ",FILE,...");
       }
       for (std::size_t file = 0; file < files.size(); ++file)
         metric.scores[file / seeds][system].push_back(read_sentence_scores(files[file], tests[file / seeds]));

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "base/counted.h"
 #include "render/table.h"
 #include "train/run/changes.h"
 
@@ -16,7 +17,7 @@ std::string optimizer_name(const Recipe& recipe) {
 std::string training_in_words(const Recipe& recipe, bool validated) {
   const TrainingRecipe& training = recipe.training;
   std::vector<std::string> limits;
-  if (const auto epochs = training.budget.epochs) limits.push_back(fmt::format("{} epochs", *epochs));
+  if (const auto epochs = training.budget.epochs) limits.push_back(counted(*epochs, "epoch"));
   if (const auto updates = training.budget.updates) limits.push_back(formatted_number(*updates) + " updates");
   if (const auto minutes = training.budget.minutes) limits.push_back(fmt::format("{} minutes", *minutes));
   if (const auto minutes = training.budget.cpu_minutes)

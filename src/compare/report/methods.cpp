@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/counted.h"
 #include "compare/report/common.h"
 #include "compare/report/report.h"
 #include "render/display.h"
@@ -68,9 +69,7 @@ std::string statistics_in_words(const Results& results) {
         resamples);
   } else {
     text += sentence_on(results, "Scores are means over {}.", [](const SystemFacts& system) {
-      return system.models.empty()
-                 ? ""
-                 : fmt::format("{} seed{}", system.models.size(), system.models.size() == 1 ? "" : "s");
+      return system.models.empty() ? "" : counted(system.models.size(), "seed");
     });
     text += fmt::format(
         "95% intervals and tests combine {} paired bootstrap resamples of the sentences with the variance "

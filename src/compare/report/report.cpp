@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/counted.h"
 #include "compare/protocol/names.h"
 #include "render/display.h"
 
@@ -59,11 +60,11 @@ ReportSection methods_section(const Results& results) {
 }
 
 ReportSection cost_section(const Results& results) {
-  ReportSection section{.heading = "Cost",
-                        .paragraphs = {fmt::format(
-                            "Each system was timed alone, in a process of its own, with {} thread{} on {}.",
-                            results.threads, results.threads == 1 ? "" : "s", results.processor)},
-                        .tables = {training_cost_table(results)}};
+  ReportSection section{
+      .heading = "Cost",
+      .paragraphs = {fmt::format("Each system was timed alone, in a process of its own, with {} on {}.",
+                                 counted(results.threads, "thread"), results.processor)},
+      .tables = {training_cost_table(results)}};
   add_for_each_test(section, results, {translation_cost_table},
                     {quality_against_translation_speed, quality_against_training_speed});
   return section;

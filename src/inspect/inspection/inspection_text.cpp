@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "base/counted.h"
 #include "base/printable.h"
 #include "inspect/inspection/inspection_output.h"
 #include "inspect/inspection/tokens.h"
@@ -33,7 +34,7 @@ std::string layers_text(const Trace& trace) {
     layers[place.role == AttentionRole::cross ? "cross-attention" : "self-attention"].insert(place.layer);
   std::vector<std::string> parts;
   for (const auto& [name, numbers] : layers)
-    parts.push_back(fmt::format("{} in {} layer{}", name, numbers.size(), numbers.size() == 1 ? "" : "s"));
+    parts.push_back(fmt::format("{} in {}", name, counted(numbers.size(), "layer")));
   return parts.empty() ? "none chosen" : fmt::format("{}", fmt::join(parts, ", "));
 }
 

@@ -8,6 +8,7 @@
 #include <iterator>
 #include <unordered_set>
 
+#include "base/counted.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/log.h"
@@ -114,8 +115,8 @@ PairsByDirection hold_out_each_direction(const DataRecipe& recipe, const Evaluat
   }
   const TextPairs all = all_pairs(held);
   if (const std::size_t taken = erase_sentences_of(all, train); taken > all.size()) {
-    log::info("{}: held out {} pairs, and dropped {} more that share a sentence with them", key, all.size(),
-              taken - all.size());
+    log::info("{}: held out {}, and dropped {} more that share a sentence with them", key,
+              counted(all.size(), "pair"), taken - all.size());
   }
   return held;
 }

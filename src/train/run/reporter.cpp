@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/counted.h"
 #include "base/log.h"
 #include "base/progress.h"
 #include "base/system.h"
@@ -95,7 +96,7 @@ void Reporter::end(const TrainingState& state, std::size_t parameters, bool stop
                 {"skipped_updates", position.updates - state.steps},
                 {"stopped_early", stopped_early}});
   metrics_.sync();
-  log::info("The run made {} updates in {}, at {:.0f} target tokens a second.", position.updates,
+  log::info("The run made {} in {}, at {:.0f} target tokens a second.", counted(position.updates, "update"),
             clock_time(position.seconds), speed);
 }
 

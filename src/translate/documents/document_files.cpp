@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/counted.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/log.h"
@@ -91,13 +92,11 @@ class FileTranslator {
     }
     if (const std::vector<std::string> orphans = output.finish(files); !orphans.empty()) {
       log::warn("{}: {} of an earlier run {} no source now, and {} left there:{}", destination.string(),
-                orphans.size() == 1 ? "1 file" : fmt::format("{} files", orphans.size()),
-                orphans.size() == 1 ? "has" : "have", orphans.size() == 1 ? "is" : "are",
-                listed_items(orphans));
+                counted(orphans.size(), "file"), orphans.size() == 1 ? "has" : "have",
+                orphans.size() == 1 ? "is" : "are", listed_items(orphans));
     }
-    log::info("{}: {} in {} {}; copied {} other {}", input.string(), log_.totals(), documents,
-              documents == 1 ? "file" : "files", files.size() - failed - documents,
-              files.size() - failed - documents == 1 ? "file" : "files");
+    log::info("{}: {} in {}; copied {}", input.string(), log_.totals(), counted(documents, "file"),
+              counted(files.size() - failed - documents, "other file"));
     if (review_) review_->write();
     if (failed > 0) {
       throw Error(

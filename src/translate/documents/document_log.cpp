@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/counted.h"
 #include "base/log.h"
 #include "formats/documents/document.h"
 
@@ -72,7 +73,7 @@ std::string DocumentLog::totals() const {
 std::string DocumentLog::Counts::described() const {
   constexpr std::array<std::string_view, 4> origins = {"by the model", "from a memory", "from earlier drafts",
                                                        "from the existing output"};
-  std::string text = fmt::format("translated {} {}", all(), all() == 1 ? "text" : "texts");
+  std::string text = "translated " + counted(all(), "text");
   if (units[0] == all()) return text;
   std::string_view lead = " (";
   for (std::size_t origin = 0; origin < origins.size(); ++origin) {

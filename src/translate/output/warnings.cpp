@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/counted.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "text/unicode.h"
@@ -31,7 +32,7 @@ std::string Warnings::counts() const {
 }
 
 void Warnings::summarise() const {
-  if (flagged_ > 0) log::info("{}: {} {}, {}", input_, noted_, noted_ == 1 ? "line" : "lines", counts());
+  if (flagged_ > 0) log::info("{}: {}, {}", input_, counted(noted_, "line"), counts());
 }
 
 void check_scored_sources(const TextPairs& pairs, const std::string& file, const StoredModel& stored) {

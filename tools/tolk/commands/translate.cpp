@@ -1,6 +1,7 @@
 #include <filesystem>
 #include <span>
 
+#include "base/counted.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "command.h"
@@ -84,8 +85,7 @@ void run_translate(const Arguments& arguments) {
   };
   stream.run("Translating", static_cast<std::size_t>(options.batch_tokens) * options.threads, answer);
   warnings.summarise();
-  if (arguments.flag("memory"))
-    log::info("{}: {} {} from a memory", stream.name(), matches, matches == 1 ? "line" : "lines");
+  if (arguments.flag("memory")) log::info("{}: {} from a memory", stream.name(), counted(matches, "line"));
 }
 
 }  // namespace
