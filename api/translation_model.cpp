@@ -58,6 +58,7 @@ DocumentOptions document_options(const DocumentSettings& document, const Transla
   DocumentOptions options = {.encoding = document.encoding, .target_language = languages.target};
   options.sets_language = settings.to.has_value();
   options.redo = document.redo;
+  options.source_language = languages.source;
   const std::vector<std::string>& keys = document.columns;
   if (keys.size() > 2) throw UsageError("columns takes the key to translate, or that and the one to fill");
   if (!keys.empty()) options.columns = {keys.front(), keys.size() == 2 ? keys.back() : ""};

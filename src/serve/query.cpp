@@ -89,7 +89,8 @@ Job Query::job() const {
     // A string is UTF-8, whatever a <meta charset> in it says.
     job.document = {.encoding = file_name ? "" : "UTF-8",
                     .target_language = direction->languages.target,
-                    .format = format};
+                    .format = format,
+                    .source_language = direction->languages.source};
     job.document->sets_language = !direction->languages.target.empty();
     return job;
   }

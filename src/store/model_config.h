@@ -77,7 +77,7 @@ struct ModelConfig {
   std::string prefix;         // what the encoder reads before every source, such as T5's task
   std::string target_prefix;  // as in LanguageTask
   SplitSentences split_sentences = SplitSentences::never;
-  std::vector<LanguageTask> tasks;  // all directions, if the model was made for several
+  std::vector<LanguageTask> tasks;  // all that it was trained in, if it has several or has tags
   // May be null. It has a file of its own, which load_model() reads.
   std::shared_ptr<const Shortlist> shortlist;
   bool reads_placeholders = false;  // whether it was trained on text with placeholders such as %s and {0}

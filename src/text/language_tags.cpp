@@ -55,6 +55,8 @@ std::string canonical_tag(std::string_view tag) {
 
 std::string_view tag_language(std::string_view normal) { return normal.substr(0, normal.find('-')); }
 
+bool is_one_language(std::string_view tag) { return tag_language(normal_tag(tag)).size() == 2; }
+
 bool tags_agree(std::string_view one, std::string_view other) {
   if (one.empty() || other.empty()) return true;
   return tag_language(one) == tag_language(other) &&

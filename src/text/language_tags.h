@@ -15,6 +15,10 @@ std::string canonical_tag(std::string_view tag);
 // "pt" for "pt-br".
 std::string_view tag_language(std::string_view normal);
 
+// Whether a tag's language has a two-letter code. A longer one may be a group, such as Marian's "roa" or
+// "fr+es".
+bool is_one_language(std::string_view tag);
+
 // Whether two normal tags may mean the same: "pt" and "pt-br" do, and so do "zh-hans" and "zh-cn", but
 // "pt-pt" and "pt-br" do not. An empty one may mean any language.
 bool tags_agree(std::string_view one, std::string_view other);

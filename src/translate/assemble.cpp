@@ -21,8 +21,7 @@ bool has_line_break_among(const ProtectedSegment& segment, Extent markup) {
 }
 
 // The candidates of one rank, from all parts.
-Candidate join_parts(const PreparedSegment& prepared, std::span<const PartJob> jobs, std::size_t rank,
-                     const TranslatorOptions& options) {
+Candidate join_parts(const PreparedSegment& prepared, std::span<const PartJob> jobs, std::size_t rank) {
   const ProtectedSegment& segment = prepared.segment;
   Candidate joined = {.flags = prepared.flags};
   Extent text;  // these two lie between the last part and the next
@@ -34,7 +33,7 @@ Candidate join_parts(const PreparedSegment& prepared, std::span<const PartJob> j
     markup.end = own_markup.begin;
     if (&job != jobs.data() && is_blank(text.of(segment.text)) && !has_line_break_among(segment, markup) &&
         text.of(segment.text).find('\n') == std::string_view::npos) {
-      join_sentences(segment, markup, space_after_sentence(last_text(joined.spans), options.languages.target),
+      join_sentences(segment, markup, space_after_sentence(last_text(joined.spans), prepared.target_language),
                      joined.spans);
     } else {
       segment.copy(text, markup, joined.spans);
@@ -54,7 +53,7 @@ Candidate join_parts(const PreparedSegment& prepared, std::span<const PartJob> j
   segment.copy({text.begin, segment.text.size()}, {markup.begin, segment.markup.size()}, joined.spans);
   joined.rank_score /= std::max(1, scored);
   joined.text = joined_text(joined.spans);
-  if (scored > 0 && !options.knows_target_language) {
+  if (scored > 0 && !prepared.knows_target_language) {
     joined.flags.push_back(
         {Flag::Kind::unknown_language,
          "the model's settings do not name the target language, so this may be in another."});
@@ -77,9 +76,9 @@ Translation assemble(const PreparedSegment& prepared, std::span<const PartJob> j
   // Different pieces can spell the same text, which is then listed once. Samples must keep their counts.
   const bool keeps_repeats = options.sampling && options.mbr == 0;
   std::vector<Candidate>& candidates = translation.candidates;
-  candidates.push_back(join_parts(prepared, jobs, 0, options));
+  candidates.push_back(join_parts(prepared, jobs, 0));
   for (std::size_t rank = 1; rank < ranks && std::ssize(candidates) < options.n_best; ++rank) {
-    Candidate candidate = join_parts(prepared, jobs, rank, options);
+    Candidate candidate = join_parts(prepared, jobs, rank);
     if (keeps_repeats || std::ranges::count(candidates, candidate.text, &Candidate::text) == 0)
       candidates.push_back(std::move(candidate));
   }

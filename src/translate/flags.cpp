@@ -11,9 +11,9 @@ namespace tolk {
 
 std::string_view flag_name(Flag::Kind kind) {
   constexpr std::array<std::string_view, Flag::kinds> names = {
-      "fallback",     "missing_term",     "lost_letter", "too_wide", "untranslated",
-      "low_score",    "omission",         "repetition",  "too_long", "incomplete",
-      "unknown_text", "unknown_language", "memory"};
+      "fallback",     "missing_term",     "lost_letter",  "too_wide", "untranslated",
+      "low_score",    "omission",         "repetition",   "too_long", "incomplete",
+      "unknown_text", "unknown_language", "wrong_script", "memory"};
   return names[static_cast<int>(kind)];
 }
 

@@ -22,6 +22,7 @@ struct Flag {
     incomplete,
     unknown_text,
     unknown_language,
+    wrong_script,
     memory,
   };
   static constexpr int kinds = static_cast<int>(Kind::memory) + 1;

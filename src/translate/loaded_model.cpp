@@ -135,8 +135,10 @@ StoredModel with_direction(StoredModel model, const TranslationSettings& setting
   if (!model.knows_target_language) {
     log::warn(
         "the prefix asks for {}, which the model's settings do not name, so it may write another language. "
-        "If it does know that one, give it as languages.target in {}.",
-        model.config.target_language, (model.folder / "config.yaml").string());
+        "If it does know that one, {} in {}.",
+        model.config.target_language,
+        model.config.tasks.empty() ? "give it as languages.target" : "add it to tasks",
+        (model.folder / "config.yaml").string());
   }
   if (!settings.prefix) return model;
   const Vocabulary& source = model.vocabularies.source;
@@ -156,8 +158,8 @@ LoadedModel::LoadedModel(std::span<const std::filesystem::path> paths, const Arc
     const bool same_source = first.source.has_same_ids(added.source);
     if (same_source && first.target.has_same_ids(added.target)) continue;
     throw Error(
-        "{} and {} have different {} vocabularies, so they cannot form an ensemble. Train its models on the "
-        "same data with the same vocabulary settings, or fine-tune them from one model",
+        "{} and {} have different {} vocabularies, so they cannot form an ensemble. Train one with "
+        "vocabulary.from set to the other, and without vocabulary.extend",
         paths.front().string(), path.string(), same_source ? "target" : "source");
   }
 }
@@ -167,7 +169,9 @@ StoredModel LoadedModel::common_direction(const TranslationSettings& settings) c
   StoredModel first = with_direction(front(), settings);
   ModelConfig& config = first.config;
   for (std::size_t member = 1; member < members_.size(); ++member) {
-    const ModelConfig other = directed(members_[member], settings).config;
+    const StoredModel next = directed(members_[member], settings);
+    const ModelConfig& other = next.config;
+    first.knows_target_language &= next.knows_target_language;
     if (!config.target_language.empty() && !other.target_language.empty() &&
         config.target_language != other.target_language) {
       throw Error("{} translates into {}, and {} into {}. Name models of one direction", paths_[0].string(),

@@ -25,6 +25,8 @@ namespace {
 
 // Below this log-probability per piece, a translation is flagged. docs/performance.md says how it was chosen.
 constexpr double least_mean_score = -0.7;
+// The same for a score that is normalised over a shortlist, and so is higher.
+constexpr double least_shortlisted_mean_score = -0.5;
 // Below this one, the stand-ins are taken to have derailed the model.
 constexpr double derailed_mean_score = -1.0;
 
@@ -144,7 +146,7 @@ int PartJob::faults(const CheckedHypothesis& checked) const {
 
 PartJob::CheckedHypothesis PartJob::check(Hypothesis hypothesis) const {
   const Vocabulary& target = settings_->vocabularies.target;
-  const std::string& language = settings_->options.languages.target;
+  const std::string& language = prepared_->target_language;
   const MaskedSource& masked = next_.masked;
   CheckedHypothesis checked = {.hypothesis = std::move(hypothesis)};
   const std::vector<int>& ids = checked.hypothesis.ids;
@@ -158,7 +160,8 @@ PartJob::CheckedHypothesis PartJob::check(Hypothesis hypothesis) const {
   return checked;
 }
 
-void PartJob::choose_among(std::vector<Hypothesis> found) {
+void PartJob::choose_among(std::vector<Hypothesis> found, bool shortlisted) {
+  next_.shortlisted = shortlisted;
   const int n_best = settings_->options.n_best;
   // Stand-ins tempt a model to copy its source. A real translation that scores nearly as well is better.
   constexpr double copy_margin = 0.3;
@@ -255,7 +258,7 @@ void PartJob::copy_source() {
     Word& word = checked.words[masked.items[item].word];
     word.item = item;
     if (const Term* term = masked.items[item].item->term)
-      word.text = term_text(*term, word.text != to_lower(word.text), settings_->options.languages.target);
+      word.text = term_text(*term, word.text != to_lower(word.text), prepared_->target_language);
   }
   if (!best_.ids.empty())
     checked.candidate.flags.push_back(
@@ -301,7 +304,7 @@ void PartJob::repair_hypothesis(Context& ctx, CheckedHypothesis& checked) const 
                            ids) /
            static_cast<double>(ids.size() + 1);
   };
-  std::ranges::move(replace_terms(checked.words, masked, settings_->options.languages.target, score),
+  std::ranges::move(replace_terms(checked.words, masked, prepared_->target_language, score),
                     std::back_inserter(flags));
   for (int item = 0; item < std::ssize(masked.items); ++item)
     checked.missing_terms += has_item(checked.words, item) ? 0 : 1;
@@ -336,8 +339,14 @@ void PartJob::add_flags(CheckedHypothesis& checked) const {
                     "(max_length_ratio: {}) and from --max-length ({}).",
                     options.decoding.max_length_ratio, options.decoding.max_length));
   }
-  if (checked.is_copy) flag(Flag::Kind::untranslated, "the model gave a sentence back untranslated.");
-  if (candidate.mean_score < least_mean_score)
+  if (checked.is_copy) {
+    flag(Flag::Kind::untranslated, "the model gave a sentence back untranslated.");
+  } else if (prepared_->target_scripts.are_missing_from(checked.decoded.text)) {
+    flag(Flag::Kind::wrong_script,
+         fmt::format("a sentence's translation is not in the script of {}, so it may be in another language.",
+                     prepared_->target_language));
+  }
+  if (candidate.mean_score < (best_.shortlisted ? least_shortlisted_mean_score : least_mean_score))
     flag(Flag::Kind::low_score,
          fmt::format("the model is unsure: a sentence scores {:.2f} a piece.", candidate.mean_score));
   constexpr std::size_t long_source = 10;
@@ -367,7 +376,8 @@ void PartJob::finish(Context& ctx, Segmenter& segmenter) {
       continue;
     }
     if (part_.keeps_ending) match_ending(checked.words, masked, segmenter.target_splitter());
-    std::optional<Segment> spans = restore_codes(std::move(checked.words), masked, options.languages.target);
+    std::optional<Segment> spans =
+        restore_codes(std::move(checked.words), masked, prepared_->target_language);
     if (!spans) {
       flags_.push_back(
           {Flag::Kind::fallback,

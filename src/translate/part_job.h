@@ -51,7 +51,7 @@ class PartJob {
   bool start_attempt(Masking masking, Segmenter& segmenter);
   const std::vector<int>& next_source() const { return next_.ids; }
   int length_limit() const;
-  void choose_among(std::vector<Hypothesis> found);  // which are in the search's order of preference
+  void choose_among(std::vector<Hypothesis> found, bool shortlisted);  // in the search's order of preference
 
   // For after step 1: forgets the hypotheses unless one has every item, and returns whether it did.
   bool discard_if_lacking();
@@ -79,6 +79,7 @@ class PartJob {
     MaskedSource masked;
     std::vector<int> ids;  // with the prefix and EOS; none if the model has nothing to read
     int prefix_length = 0;
+    bool shortlisted = false;
   };
 
   CheckedHypothesis check(Hypothesis hypothesis) const;

@@ -69,7 +69,7 @@ void search_parts(Context& ctx, const JobSettings& settings, std::span<PartJob* 
                             .no_repeat_ngram = options.decoding.no_repeat_ngram});
   for (std::size_t place = 0; place < jobs.size(); ++place) {
     if (options.mbr > 0) found[place] = ranked_by_expected_chrf(std::move(found[place]), target);
-    jobs[place]->choose_among(std::move(found[place]));
+    jobs[place]->choose_among(std::move(found[place]), shortlist != nullptr);
   }
 }
 

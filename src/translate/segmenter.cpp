@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "store/language_codes.h"
+#include "text/language_tags.h"
 #include "text/markup/choices.h"
 #include "text/markup/tags.h"
 #include "text/unicode.h"
@@ -80,6 +81,7 @@ Part without_labels(const ProtectedSegment& segment, Part part) {
 Segmenter::Segmenter(const Vocabularies& vocabularies, const TranslatorOptions& options)
     : vocabulary_(vocabularies.source),
       options_(options),
+      target_scripts_(options.languages.target),
       scanner_(options.keep, vocabularies.source, options.reads_placeholders),
       unknown_(vocabularies) {
   check_languages_chosen(vocabularies);
@@ -92,6 +94,9 @@ Segmenter::Segmenter(const Vocabularies& vocabularies, const TranslatorOptions& 
 
 PreparedSegment Segmenter::prepare(SourceSegment source) {
   PreparedSegment prepared = {.vocabulary = vocabulary_,
+                              .target_language = options_.languages.target,
+                              .target_scripts = target_scripts_,
+                              .knows_target_language = options_.knows_target_language,
                               .protect = options_.protect || !source.syntax.empty()};
   // A line's own language tag goes before each of its parts. One that the model lacks must reach it whole, to
   // be warned of.
@@ -99,7 +104,7 @@ PreparedSegment Segmenter::prepare(SourceSegment source) {
     std::string& line = source.spans.front().text;
     const std::string tag(vocabulary_.language_tag(line));
     if (!tag.empty() && vocabulary_.find(tag)) {
-      prepared.vocabulary = vocabulary_.with_prefix(tag);
+      take_tag(tag, prepared);
       line = trim(line.substr(tag.size()));
     } else if (!tag.empty()) {
       prepared.protect = false;
@@ -114,7 +119,7 @@ PreparedSegment Segmenter::prepare(SourceSegment source) {
   }
   pair_tags(spans);
   ProtectedSegment& segment = prepared.segment = strip_markup(spans, prepared.protect ? &unknown_ : nullptr);
-  find_items(segment, options_.glossary.get(), prepared.protect, unknown_);
+  find_items(segment, glossary_for(prepared), prepared.protect, unknown_);
   // Where neither the model nor the source has to do with codes, Turkish's "%50" is more likely than Qt's.
   segment.forbids_new_codes =
       prepared.protect && (options_.reads_placeholders || !segment.reserved_characters.empty());
@@ -126,6 +131,31 @@ PreparedSegment Segmenter::prepare(SourceSegment source) {
   }
   add_stretch({begin, segment.text.size()}, source.in_document, prepared);
   return prepared;
+}
+
+void Segmenter::take_tag(const std::string& tag, PreparedSegment& prepared) const {
+  prepared.vocabulary = vocabulary_.with_prefix(tag);
+  prepared.target_language = language_of_target_token(tag);
+  prepared.target_scripts = Scripts(prepared.target_language);
+  prepared.knows_target_language =
+      options_.tasks.empty() || std::ranges::any_of(options_.tasks, [&](const LanguageTask& task) {
+        return task.prefix.starts_with(tag);
+      });
+}
+
+// None for a line whose tag asks for another language than the glossary's. It is flagged if it has a term.
+const Glossary* Segmenter::glossary_for(PreparedSegment& prepared) const {
+  const std::string& language = options_.languages.target;
+  if (!options_.glossary || prepared.target_language == language || !is_one_language(language) ||
+      tags_agree(normal_tag(prepared.target_language), normal_tag(language)))
+    return options_.glossary.get();
+  if (!options_.glossary->find(prepared.segment.text).empty()) {
+    prepared.flags.push_back(
+        {Flag::Kind::missing_term,
+         fmt::format("the glossary was read for {}, so this line got no terms. Translate it with --to {}.",
+                     language, prepared.target_language)});
+  }
+  return nullptr;
 }
 
 std::vector<Extent> Segmenter::sentences(const ProtectedSegment& segment, Extent extent) {

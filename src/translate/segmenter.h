@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "text/markup/code_scanner.h"
+#include "text/scripts.h"
 #include "text/sentences.h"
 #include "translate/protect/masked_source.h"
 #include "translate/protect/unknown_text.h"
@@ -24,7 +25,10 @@ struct Part {
 // A source that is ready for the model. What lies between its parts is copied.
 struct PreparedSegment {
   ProtectedSegment segment;
-  Vocabulary vocabulary;  // the source vocabulary, with the segment's own language tag
+  Vocabulary vocabulary;        // the source vocabulary, with the segment's own language tag
+  std::string target_language;  // that of the tag, or else of the options
+  Scripts target_scripts;
+  bool knows_target_language = true;
   bool protect = false;
   std::vector<Part> parts;
   Flags flags;
@@ -48,12 +52,15 @@ class Segmenter {
   SentenceSplitter& target_splitter();
 
  private:
+  void take_tag(const std::string& tag, PreparedSegment& prepared) const;
+  const Glossary* glossary_for(PreparedSegment& prepared) const;
   void add_stretch(Extent stretch, bool in_document, PreparedSegment& prepared);
   bool fits(const PreparedSegment& prepared, Extent extent);
   bool add_part(Part part, PreparedSegment& prepared);
 
   Vocabulary vocabulary_;  // the source vocabulary
   TranslatorOptions options_;
+  Scripts target_scripts_;
   CodeScanner scanner_;
   UnknownTextFinder unknown_;
   std::optional<SentenceSplitter> source_splitter_;  // both are made when they are first needed

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <iterator>
 #include <optional>
 #include <set>
 
@@ -23,10 +24,10 @@ std::size_t language_fit(const std::string& offered, const std::string& wanted) 
   return offered == wanted ? 1000 : wanted == tag_language(wanted) ? 1 : offered.size();
 }
 
-// Marian's source may be a group of languages, such as "roa" or "fr+es", which rules out none.
+// Marian's source may be a group of languages, which rules out none.
 std::size_t source_fit(const std::string& offered, const std::string& wanted) {
-  const bool is_one_language = tag_language(normal_tag(offered)).size() == 2;
-  return std::max<std::size_t>(language_fit(canonical_tag(offered), wanted), is_one_language ? 0 : 1);
+  return std::max<std::size_t>(language_fit(canonical_tag(offered), wanted),
+                               is_one_language(offered) ? 0 : 1);
 }
 
 bool has_language_codes(const StoredModel& model) {
@@ -106,11 +107,12 @@ std::vector<LanguageTask> tasks_of(const StoredModel& model) {
   // A multilingual model names a group of languages as its target, until a tag is chosen.
   if (!config.target_language.empty() && (tags.empty() || !config.prefix.empty()))
     tasks.push_back({config.source_language, canonical_tag(config.target_language), config.prefix});
-  tasks.insert(tasks.end(), config.tasks.begin(), config.tasks.end());
-  for (const std::string& tag : tags) {
-    if (std::ranges::count(config.tasks, tag, &LanguageTask::prefix) == 0)
-      tasks.push_back({config.source_language, language_of_target_token(tag), tag});
-  }
+  std::ranges::copy_if(config.tasks, std::back_inserter(tasks),
+                       [](const LanguageTask& task) { return !task.target_language.empty(); });
+  // A vocabulary that came from another model has that one's tags too, so the recorded directions decide.
+  if (!config.tasks.empty()) return tasks;
+  for (const std::string& tag : tags)
+    tasks.push_back({config.source_language, language_of_target_token(tag), tag});
   return tasks;
 }
 
@@ -168,6 +170,7 @@ void set_prefix(StoredModel& model, std::string_view prefix) {
     return trim(task.prefix) == (tag.empty() ? trim(prefix) : tag);
   });
   std::optional<LanguageTask> task = known != tasks.end() ? std::optional(*known) : task_of_t5_prefix(prefix);
+  if (!task && !tag.empty()) task = {model.config.source_language, language_of_target_token(tag)};
   model.knows_target_language =
       !task || tasks.empty() || std::ranges::any_of(tasks, [&](const LanguageTask& other) {
         return other.target_language == task->target_language;

@@ -32,6 +32,7 @@ struct TranslatorOptions {
   std::shared_ptr<const Glossary> glossary;
   std::vector<std::string> keep;      // the user's own patterns for placeholders
   bool knows_target_language = true;  // false flags every translation
+  std::vector<LanguageTask> tasks;    // as in ModelConfig; a line's tag that none of them has is flagged
 
   // Replaces beam search. Without `mbr`, the candidates are n_best samples in the order of their draws.
   std::optional<Sampling> sampling;

@@ -41,6 +41,7 @@ TranslatorOptions translator_options(const ModelConfig& config, int threads) {
           .languages = {config.source_language, config.target_language},
           .protect = true,
           .reads_placeholders = config.reads_placeholders,
+          .tasks = config.tasks,
           .shortlist = config.shortlist};
 }
 

@@ -52,6 +52,7 @@ TEST(CommandLine, RefusesUnknownAndShortenedOptions) {
 
 TEST(CommandLine, RefusesWhatIsMissingOrLeftOver) {
   expect_wrong_usage({"evaluate", "a"}, {"--reference FILE is missing"});
+  expect_wrong_usage({"export", "a", "--out", "b"}, {"--format tolk|transformers is missing"});
   expect_wrong_usage({"evaluate", "-r", "a"}, {"HYPOTHESIS is missing"});
   expect_wrong_usage({"evaluate", "a", "--reference"}, {"--reference", "missing"});
   expect_wrong_usage({"evaluate", "a", "--reference", "--json"}, {"--reference needs a value"});

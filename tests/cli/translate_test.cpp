@@ -397,6 +397,15 @@ TEST(TranslateCommand, WritesNoPieceTwiceIfUnigramsAreBlocked) {
   EXPECT_EQ(repeats("1"), 0);
 }
 
+TEST(TranslateCommand, SaysThatAnNBestListForMosesHidesFlags) {
+  const auto warns = [](const std::string& format) {
+    return translate("A dog runs.\n", {"--sample", "--temperature", "5", "--n-best", "4", "--format", format})
+               .err.find("3 doubtful translations below the first") != std::string::npos;
+  };
+  EXPECT_TRUE(warns("moses"));
+  EXPECT_FALSE(warns("jsonl"));
+}
+
 TEST(TranslateCommand, RefusesWrongUsage) {
   expect_failure(translate("", {"--n-best", "3", "--format", "text"}), 2, {"jsonl", "moses"});
   expect_failure(translate("", {"--n-best", "3", "--beam", "2"}), 2, {"--beam 2", "--n-best 3"});

@@ -124,6 +124,21 @@ TEST(ShortlistedTranslation, TakesNoPieceFromItsNeighbours) {
             (Texts{"the dog", "the cat", "the dog"}));
 }
 
+TEST(ShortlistedTranslation, KeepsALowScoreThatItsListRaises) {
+  // With EOS, "dog" scores log(0.2) / 2 = -0.80 a piece, but log(0.2 / 0.7) / 2 = -0.63 among the listed
+  // pieces.
+  const auto model = scripted_model(
+      small_vocabulary().size(),
+      choosing_among(
+          {{"dog", 0.2}, {"cat", 0.18}, {"the", 0.17}, {"and", 0.15}, {"waits", 0.15}, {"sleeps", 0.15}}));
+  const Candidate best = Translator(*model, {small_vocabulary(), small_vocabulary()},
+                                    {.shortlist = shortlist_of("the dog and cat")})
+                             .translate(Texts{"sleeps"})[0]
+                             .best();
+  EXPECT_NEAR(best.mean_score, std::log(0.2 / 0.7) / 2, 1e-3);
+  EXPECT_EQ(flag_names(best.flags), std::vector<std::string_view>{"low_score"});
+}
+
 TEST(ShortlistedTranslation, NeverBlocksAPlaceholderANumberOrATerm) {
   const Script script = rewriting(small_vocabulary(), [](std::string text) {
     if (const std::size_t place = text.find("cat"); place < text.size()) text.replace(place, 3, "Katze");

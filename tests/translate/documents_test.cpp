@@ -255,6 +255,18 @@ TEST(XliffDocument, FollowsTheSegmentsAndLocksOfTrados) {
                        edited(states, {{"'2'", "'2' conf=\"Draft\" origin=\"mt\""}})));
 }
 
+TEST(XliffDocument, WarnsOfSourcesInAnotherLanguageThanTheModels) {
+  const std::string file =
+      R"(<xliff version="1.2"><file source-language="de-AT" target-language="fr"><body>)"
+      R"(<trans-unit id="1"><source>Der Hund</source></trans-unit></body></file></xliff>)";
+  for (const std::string expected : {"en", "de", "gem", ""}) {
+    translated("a.xlf", file, shouted, {.target_language = "fr", .source_language = expected});
+    EXPECT_EQ(logged.find("line 1: the file says that its sources are in de-AT") != std::string::npos,
+              expected == "en")
+        << expected;
+  }
+}
+
 TEST(XliffDocument, KeepsItsEncoding) {
   const std::string declaration = "<?xml version='1.0' encoding='windows-1252'?>";
   const std::string source = "<source>caf\xE9</source>";

@@ -228,6 +228,35 @@ TEST(Translator, GivesALinesOwnLanguageTagToEachSentence) {
   EXPECT_TRUE(mentions(reading_of(">>xx<< Thanks.", vocabulary).second.at(0).message, {"lacks >>xx<<"}));
 }
 
+// The flags of a line that the model turns into "the cat".
+std::vector<std::string_view> flags_with_tags(const std::string& line, const TranslatorOptions& options) {
+  const Vocabulary vocabulary = tagged_pieces().with_prefix(">>it<<");
+  const auto model = scripted_model(vocabulary.size(),
+                                    rewriting(tagged_pieces(), [](const std::string&) { return "the cat"; }));
+  return flag_names(
+      Translator(*model, {vocabulary, tagged_pieces()}, options).translate({&line, 1})[0].best().flags);
+}
+
+TEST(Translator, DoubtsATagThatItWasNotTrainedOnAndAGlossaryOfAnotherLanguage) {
+  using Names = std::vector<std::string_view>;
+  const TranslatorOptions trained = {.languages = {"en", "it"}, .tasks = {{"en", "it", ">>it<<"}}};
+  EXPECT_EQ(flags_with_tags(">>it<< the dog", trained), Names{});
+  EXPECT_EQ(flags_with_tags(">>fr<< the dog", trained), Names{"unknown_language"});
+
+  const TranslatorOptions with_terms = {
+      .languages = {"en", "it"},
+      .glossary = std::make_shared<Glossary>(std::vector<Term>{{"dog", "cat"}}, "terms")};
+  EXPECT_EQ(flags_with_tags(">>it<< the dog", with_terms), Names{});
+  EXPECT_EQ(flags_with_tags(">>fr<< the dog", with_terms), Names{"missing_term"});
+  EXPECT_EQ(flags_with_tags(">>fr<< Thanks", with_terms), Names{});
+}
+
+TEST(Translator, FlagsASentenceInAnotherScriptThanItsLanguages) {
+  using Names = std::vector<std::string_view>;
+  EXPECT_EQ(flags_with_tags("the dog", {.languages = {"en", "ru"}}), Names{"wrong_script"});
+  EXPECT_EQ(flags_with_tags(">>fr<< the dog", {.languages = {"en", "ru"}}), Names{});
+}
+
 TEST(Translator, NamesWhatTheVocabularyLacksAndKeepsItsPlace) {
   const Vocabulary vocabulary(WordPieces{.pieces = {"[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "a"}},
                               "words");

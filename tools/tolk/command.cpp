@@ -47,7 +47,11 @@ std::vector<po::option> split_options(const Command& command, const std::vector<
 }
 
 void check_values(const Option& option, const std::vector<std::string>& values) {
-  if (option.required && values.empty()) throw UsageError("--{} {} is missing", option.name, option.value);
+  if (option.required && values.empty()) {
+    throw UsageError("--{} {} is missing", option.name,
+                     option.choices.empty() ? std::string(option.value)
+                                            : fmt::format("{}", fmt::join(option.choices, "|")));
+  }
   if (!option.repeated && values.size() > 1) throw UsageError("--{} may be given only once", option.name);
   if (option.choices.empty()) return;
   for (const std::string& value : values) {

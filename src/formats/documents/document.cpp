@@ -69,6 +69,17 @@ bool renames_language(std::string_view named, std::size_t line, const DocumentOp
   return false;
 }
 
+void check_source_language(std::string_view named, std::size_t line, const DocumentOptions& options,
+                           DocumentSink& sink) {
+  const std::string& expected = options.source_language;
+  if (named.empty() || !is_one_language(expected) ||
+      tag_language(normal_tag(named)) == tag_language(normal_tag(expected)))
+    return;
+  sink.warn(line, fmt::format("the file says that its sources are in {}, but the model translates from {}. "
+                              "Choose with --from, or use another model.",
+                              canonical_tag(named), expected));
+}
+
 bool takes_target_language(std::string_view named, std::size_t line, const DocumentOptions& options,
                            DocumentSink& sink) {
   const std::string asked = normal_tag(named);

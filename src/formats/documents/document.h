@@ -83,6 +83,7 @@ struct DocumentOptions {
   bool redo = false;                 // whether stale entries are translated again
   // Of JSON Lines: the key to translate, and that of the translation unless it takes the source's place.
   Columns columns;
+  std::string source_language;  // that the model expects; may be empty
 };
 
 void read_document(const std::filesystem::path& path, const DocumentOptions& options, DocumentSink& sink);
@@ -105,6 +106,10 @@ void read_json_lines_document(const std::filesystem::path& path, const DocumentO
 // replaced by the target language. If it stays and is another, the sink is told.
 bool renames_language(std::string_view named, std::size_t line, const DocumentOptions& options,
                       DocumentSink& sink);
+
+// For the readers: warns the sink if the source language `named` in a file is not that of the options.
+void check_source_language(std::string_view named, std::size_t line, const DocumentOptions& options,
+                           DocumentSink& sink);
 
 // For the readers: whether the target language `named` in a file is to be replaced by that of the options. If
 // the file keeps a language that the translations will not be in, the sink is warned.

@@ -368,7 +368,8 @@ class XliffDocumentReader : public XmlHandler {
   void open(const XmlNode& element, std::string_view start_tag) override {
     inherited_.push_back(inherited_.back().within(element));
     if (!scope_.open(element)) return sink_.keep(start_tag);
-    const std::string named = scope_.languages_of(element).target;
+    const auto [source, named] = scope_.languages_of(element);
+    check_source_language(source, element.line, options_, sink_);
     std::string language = options_.target_language;
     if (!takes_target_language(named, element.line, options_, sink_) &&
         !(named.empty() && scope_.is_version_2()))

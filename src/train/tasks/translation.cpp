@@ -110,7 +110,21 @@ bool teaches_placeholders(const Lines& sources) {
   return 20 * marked >= std::ssize(sources);
 }
 
-ModelConfig config_of(const Recipe& recipe, const std::vector<LanguageTask>& tasks, const Lines& sources) {
+// A vocabulary from another model may have tags that this one does not learn, so then even a single direction
+// is recorded. Not so if the sources bring tags of their own, which the recipe knows nothing of.
+bool records_tasks(const std::vector<LanguageTask>& tasks, const EncodedCorpus& corpus,
+                   const Vocabulary& source) {
+  if (tasks.size() > 1) return true;
+  const std::vector<std::string> tags = source.language_tags();
+  const auto opens_source = [&](const std::string& tag) {
+    return source.find(tag) == corpus[0].source.front();
+  };
+  return !tags.empty() && (!tasks.front().prefix.empty() || std::ranges::none_of(tags, opens_source));
+}
+
+ModelConfig config_of(const Recipe& recipe, const std::vector<LanguageTask>& tasks,
+                      const EncodedCorpus& corpus, const Vocabulary& source) {
+  const Lines sources = sample_sources(corpus, source);
   const SplitSentences split_sentences = recipe.split_sentences
                                              ? *recipe.split_sentences
                                              : splitting_for(sources, recipe.data.read.languages.source);
@@ -122,7 +136,7 @@ ModelConfig config_of(const Recipe& recipe, const std::vector<LanguageTask>& tas
           .prefix = tasks.front().prefix,
           .target_prefix = tasks.front().target_prefix,
           .split_sentences = split_sentences,
-          .tasks = tasks.size() > 1 ? tasks : std::vector<LanguageTask>(),
+          .tasks = records_tasks(tasks, corpus, source) ? tasks : std::vector<LanguageTask>(),
           .reads_placeholders = recipe.learns_placeholders && teaches_placeholders(sources)};
 }
 
@@ -202,7 +216,7 @@ TranslationObjective::TranslationObjective(const Recipe& recipe, Vocabularies vo
       vocabularies_(std::move(vocabularies)),
       train_(std::move(train)),
       tasks_(language_tasks(recipe.data, vocabularies_.source)),
-      config_(config_of(recipe, tasks_, sample_sources(train_, vocabularies_.source))),
+      config_(config_of(recipe, tasks_, train_, vocabularies_.source)),
       valid_(std::move(valid)),
       valid_tokens_(encode_pairs(all_pairs(valid_), vocabularies_.source, vocabularies_.target, threads)
                         .target.sentences.rows()),

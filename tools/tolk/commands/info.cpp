@@ -46,7 +46,7 @@ void describe_folder(const std::filesystem::path& folder, int format) {
 void describe_translation_model(const StoredModel& stored) {
   describe_folder(stored.folder, stored.format);
   fmt::print("languages: {}\n", printable(describe_languages(stored.config)));
-  if (!stored.config.tasks.empty())
+  if (stored.config.tasks.size() > 1)
     fmt::print("directions: {}\n", printable(describe_directions(stored.config)));
   fmt::print("parameters: {}\n", stored.model->parameters().count());
   fmt::print("vocabulary: {}\n", describe_vocabularies(stored.vocabularies));

@@ -72,6 +72,7 @@ void run_translate(const Arguments& arguments) {
   if (!arguments.flag("overwrite")) refuse_to_replace_reviews(arguments.text("output").value_or("-"));
   Warnings warnings(stream.name());
   std::size_t matches = 0;
+  std::size_t flagged_alternatives = 0;
   const auto answer = [&](const std::vector<std::string>& lines, std::size_t done) {
     const std::vector<RecalledLine> answers = translate_with_memory(
         lines, memory,
@@ -80,11 +81,16 @@ void run_translate(const Arguments& arguments) {
       const auto& [translation, file] = answers[place];
       stream.output().write(format_translation(translation, lines[place], done, output_options, file));
       warnings.note(translation.best().flags, done + 1);
+      for (const Candidate& other : std::span(translation.candidates).subspan(1))
+        flagged_alternatives += other.flags.empty() ? 0 : 1;
       matches += file.empty() ? 0 : 1;
     }
   };
   stream.run("Translating", static_cast<std::size_t>(options.batch_tokens) * options.threads, answer);
   warnings.summarise();
+  if (flagged_alternatives > 0 && output_options.format == OutputFormat::moses)
+    log::warn("{}: the n-best lists have {} below the first, whose flags only --format jsonl shows.",
+              stream.name(), counted(flagged_alternatives, "doubtful translation"));
   if (arguments.flag("memory")) log::info("{}: {} from a memory", stream.name(), counted(matches, "line"));
 }
 
