@@ -3,6 +3,7 @@
 #include <string>
 #include <unordered_set>
 
+#include "base/counted.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/random.h"
@@ -32,7 +33,7 @@ std::string overlap_in_words(const DuplicateCounts& counts) {
 }  // namespace
 
 DuplicateCounts deduplicate(PairSpool& corpora, const TextPairs& valid, const TextPairs& test,
-                            const DeduplicationRules& rules) {
+                            const DeduplicationRules& rules, const std::vector<CorpusChoice>& directions) {
   const std::unordered_set<std::string> valid_sources = source_forms(valid);
   const std::unordered_set<std::string> test_sources = source_forms(test);
   std::unordered_set<std::uint64_t> seen;
@@ -49,7 +50,10 @@ DuplicateCounts deduplicate(PairSpool& corpora, const TextPairs& valid, const Te
     ++counts.duplicates;
     return rules.drop_duplicates;
   };
-  corpora.erase_if(is_dropped);
+  for (const CorpusChoice& direction : directions) {
+    seen.clear();
+    corpora.erase_if(is_dropped, direction);
+  }
   if (corpora.size() == 0) {
     throw Error(
         "data.train: nothing is left after dropping {}. Name other held sets, or set data.overlap to keep",
@@ -69,11 +73,11 @@ void log_duplicates(const DuplicateCounts& counts, const DeduplicationRules& rul
   }
   if (counts.duplicates == 0) return;
   if (rules.drop_duplicates) {
-    log::info("data.train: dropped {} duplicates of earlier pairs (data.duplicates)", counts.duplicates);
+    log::info("data.train: dropped {} of earlier pairs (data.duplicates)",
+              counted(counts.duplicates, "duplicate"));
   } else {
-    log::info(
-        "data.train: kept {} duplicates of earlier pairs. Set data.duplicates to drop to leave them out",
-        counts.duplicates);
+    log::info("data.train: kept {} of earlier pairs. Set data.duplicates to drop to leave them out",
+              counted(counts.duplicates, "duplicate"));
   }
 }
 

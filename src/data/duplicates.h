@@ -20,8 +20,10 @@ struct DuplicateCounts {
 };
 
 // Counts duplicates and overlap, and erases those that `rules` drop. It is an Error if no pair is left.
+// `directions` has the corpora of each: a pair that two of them share is no duplicate.
 DuplicateCounts deduplicate(PairSpool& corpora, const TextPairs& valid, const TextPairs& test,
-                            const DeduplicationRules& rules);
+                            const DeduplicationRules& rules,
+                            const std::vector<CorpusChoice>& directions = {{}});
 
 // Logs what was dropped and what was kept, with the recipe's keys that decide it.
 void log_duplicates(const DuplicateCounts& counts, const DeduplicationRules& rules);

@@ -101,6 +101,11 @@ MonolingualFile read_monolingual(Section& keys, const DataFolder& folder) {
 Corpus read_corpus_keys(Section& keys, const DataFolder& folder, int default_seed) {
   switch (corpus_form(keys)) {
     case CorpusForm::parallel_files:
+      if (const char* side = keys.has("source") ? "target" : "source";
+          !keys.has(side) && keys.name(side).starts_with("data.train"))
+        keys.refuse(side,
+                    fmt::format("{} is missing. Give it a file name, or name a teacher to write that side.",
+                                keys.name(side)));
       return ParallelFiles{folder.file(keys, "source", FileUse::parallel),
                            folder.file(keys, "target", FileUse::parallel)};
     case CorpusForm::pair_file:

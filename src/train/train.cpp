@@ -111,8 +111,9 @@ class TrainingSession {
     if (trainer->done() && folder_.has_model()) check_model();
     if (trainer->done() && before_ && trainer->done_under(before_->training)) revert_training_changes();
     if (trainer->done() && changes_.empty() && !lost_model && MetricsLog::has_ended(folder_.metrics())) {
-      log::info("The run in {} finished after {}. To extend it, raise {}.", folder_.path().string(),
-                counted(trainer->state().position.updates, "update"),
+      log::info("The run in {} finished after {} and {:.4g} epochs. To extend it, raise {}.",
+                folder_.path().string(), counted(trainer->state().position.updates, "update"),
+                trainer->state().position.epochs,
                 trainer->out_of_patience()
                     ? "training.patience"
                     : reached_limits(recipe_.training.budget, trainer->state().position));

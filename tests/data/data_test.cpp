@@ -235,13 +235,13 @@ TEST(Cleaning, CountsRepeatsAndDropsOnlyWhatIsAsked) {
     EXPECT_TRUE(mentions(testing::internal::GetCapturedStderr(), logged));
     return std::pair(left.in_memory(), left.corpus_sizes());
   };
-  EXPECT_EQ(clean({}, {"warning: data.train: kept 3 pairs", "data.overlap", "kept 1 duplicates",
+  EXPECT_EQ(clean({}, {"warning: data.train: kept 3 pairs", "data.overlap", "kept 1 duplicate of",
                        "data.duplicates"}),
             std::pair(spool_of(corpora).in_memory(), std::vector<std::size_t>{5, 4}));
   EXPECT_EQ(
       clean({.drop_duplicates = true, .drop_overlap = true},
             {"dropped 3 pairs", "2 have their source in data.valid and 1 in data.test",
-             "dropped 1 duplicates"}),
+             "dropped 1 duplicate of"}),
       std::pair(
           TextPairs{{"caf\u00e9", "Café"}, {"dog", "Hund"}, {"", "leer"}, {"dog", "Köter"}, {"", "leer"}},
           std::vector<std::size_t>{3, 2}));

@@ -63,7 +63,7 @@ TEST_F(CorpusCaching, IsReusedAndStillTellsWhatWasDropped) {
   EXPECT_EQ(prepare({"training.seed=2"}), dogs);
   EXPECT_EQ(valid, (TextPairs{{"bird", "Vogel"}}));
   EXPECT_TRUE(entries() == first);
-  EXPECT_TRUE(mentions(logged, {"1 with an empty side", "kept 1 duplicates", "cached in"}));
+  EXPECT_TRUE(mentions(logged, {"1 with an empty side", "kept 1 duplicate of", "cached in"}));
 }
 
 TEST_F(CorpusCaching, SeesAChangeThatKeepsTheSizeAndTheDate) {

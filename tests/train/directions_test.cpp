@@ -59,6 +59,52 @@ TEST_F(Directions, AreLearnedScoredAndChosenApart) {
   EXPECT_EQ(recipe(tuning).data.prefix, ">>fr<<");
 }
 
+TEST_F(Directions, AreThoseOfTrainingAndNotAllThatTheVocabularyHasTagsFor) {
+  run("two", two_targets, {"training.updates=1"});
+  const std::string french_alone =
+      "data: {languages: [en, fr], train: {source: a.en, target: a.fr}}\ntraining: {updates: 1}\n";
+  for (const auto& [name, start] : {std::pair<std::string, std::string>("tuned", "model: {from: two}"),
+                                    {"borrowing", tiny_model + "vocabulary: {from: two}"}}) {
+    const std::filesystem::path model = run(name, french_alone + start);
+    EXPECT_EQ(translated(model, english, "fr"), translated(model, english));
+    EXPECT_ERROR(translated(model, english, "de"), "does not translate into de");
+    StoredModel stored = load_model(model, architectures());
+    set_prefix(stored, ">>de<<");
+    EXPECT_FALSE(stored.knows_target_language) << name;
+  }
+
+  write_lines("tagged.en", {">>de<< " + english[0], ">>fr<< " + english[0]});
+  write_lines("mixed", {german[0], french[0]});
+  const std::filesystem::path by_line =
+      run("by-line", tiny_model +
+                         "vocabulary: {from: two}\ntraining: {updates: 1}\ndata: {train: {source: tagged.en, "
+                         "target: mixed}}");
+  EXPECT_EQ(tasks_of(load_model(by_line, architectures())).size(), 2);
+}
+
+TEST_F(Directions, MustFitTheirText) {
+  folder.write("a.tsv", "the dog\tсобака\nthe cat\tкошка\n");
+  const auto read = [&](const std::string& corpora) {
+    said.clear();
+    read_dataset(recipe("data: {valid: none, train: [" + corpora + "]}").data, false);
+  };
+  EXPECT_ERROR(read("{file: a.tsv, languages: [en, ru]}, {file: a.tsv, languages: [ru, en]}"),
+               "data.train[1] is ru-en", "same pairs as data.train[0]", "columns: [2, 1]");
+  read("{file: a.tsv, languages: [en, ru]}, {file: a.tsv, languages: [ru, en], columns: [2, 1]}");
+  EXPECT_EQ(said.find("warning"), std::string::npos) << said;
+  read("{file: a.tsv, languages: [ru, en]}");
+  EXPECT_TRUE(mentions(said, {"sources are not in the script of ru", "targets are not in the script of en"}));
+}
+
+TEST_F(Directions, KeepPairsThatTheyShareAndMayNotEndUpEmpty) {
+  const Recipe variants = recipe(
+      "data: {duplicates: drop, valid: none, train: [{source: a.en, target: a.fr, languages: [en, fr-FR]}, "
+      "{source: a.en, target: a.fr, languages: [en, fr-CA]}, {source: a.en, target: a.fr, languages: [en, "
+      "fr-CA]}]}");
+  EXPECT_EQ(read_dataset(variants.data, false).train.corpus_sizes(), (std::vector<std::size_t>{4, 4, 0}));
+  EXPECT_ERROR(balanced_mixture(variants.data, std::vector{4, 0, 0}), "no pairs left for en-fr_CA");
+}
+
 TEST_F(Directions, NeedNoTagForOneTarget) {
   const Recipe settings = recipe(
       "data: {languages: [fr, en], train: [{source: a.de, target: a.en, languages: [de, en]}, "

@@ -22,7 +22,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TextSummary, stamp, hashes, corpus_sizes, siz
 namespace {
 
 // Part of the cache key. Raise it when reading, cleaning or encoding changes its results.
-constexpr int cache_format = 4;
+constexpr int cache_format = 5;
 
 std::string short_hash(const std::string& text) { return sha256(text).substr(0, 16); }
 

@@ -17,6 +17,7 @@
 #include "recipe/directions.h"
 #include "text/unicode.h"
 #include "text/vocabulary/sentence_sample.h"
+#include "train/data/corpus_languages.h"
 #include "train/data/teacher.h"
 
 namespace tolk {
@@ -52,8 +53,12 @@ void check_corpus_sizes(const std::vector<std::size_t>& sizes, std::string_view 
 
 PairSpool read_training_pairs(const DataRecipe& recipe, int threads) {
   PairSpool pairs;
-  const PairSink add = [&](const TextPair& pair) { pairs.add(pair); };
+  std::vector<TextPairs> openings(recipe.train.size());
   for (std::size_t corpus = 0; corpus < recipe.train.size(); ++corpus) {
+    const PairSink add = [&](const TextPair& pair) {
+      pairs.add(pair);
+      if (openings[corpus].size() < opening_pairs) openings[corpus].push_back(pair);
+    };
     pairs.start_corpus();
     if (recipe.roles[corpus].teacher) {
       read_taught_corpus(recipe, corpus, threads, add);
@@ -62,6 +67,7 @@ PairSpool read_training_pairs(const DataRecipe& recipe, int threads) {
     }
   }
   check_corpus_sizes(pairs.corpus_sizes(), "data.train");
+  check_corpus_languages(recipe, openings);
   return pairs;
 }
 
@@ -172,7 +178,12 @@ Dataset read_dataset(const DataRecipe& recipe, bool with_test, int threads) {
   if (recipe.valid.hold_out > 0 || recipe.valid.automatic)
     data.valid = hold_out_set(recipe, recipe.valid, "data.valid", data.train);
   const Heartbeat heartbeat("Looking for repeated pairs");
-  data.repeats = deduplicate(data.train, all_pairs(data.valid), all_pairs(data.test), recipe.repeats);
+  std::vector<CorpusChoice> directions;
+  for (int direction = 0; direction < std::ssize(recipe.directions); ++direction)
+    directions.push_back(
+        corpora_where(recipe, [&](const CorpusRole& role) { return role.direction == direction; }));
+  data.repeats =
+      deduplicate(data.train, all_pairs(data.valid), all_pairs(data.test), recipe.repeats, directions);
   if (!with_test) data.test = PairsByDirection(recipe.directions.size());
   return data;
 }

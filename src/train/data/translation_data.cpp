@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/progress.h"
+#include "recipe/directions.h"
 #include "text/characters.h"
 #include "text/vocabulary/sentence_sample.h"
 #include "train/data/dataset.h"
@@ -95,10 +96,15 @@ Mixture balanced_mixture(const DataRecipe& recipe, std::span<const int> corpus_s
   std::vector<double> direction_sizes(recipe.directions.size());
   for (std::size_t corpus = 0; corpus < corpus_sizes.size(); ++corpus)
     direction_sizes[recipe.roles[corpus].direction] += corpus_sizes[corpus];
+  if (const auto empty = std::ranges::find(direction_sizes, 0); empty != direction_sizes.end()) {
+    throw Error(
+        "data.train has no pairs left for {}. Give it more text, relax the cleaning, or remove its corpora.",
+        direction_name(recipe.directions[empty - direction_sizes.begin()]));
+  }
   const double largest = std::ranges::max(direction_sizes);
   std::vector<double> weights;
   for (const CorpusRole& role : recipe.roles) {
-    const double size = std::max(direction_sizes[role.direction], 1.0);
+    const double size = direction_sizes[role.direction];
     // It is rounded, so that a resumed run does not depend on the last bit of pow().
     const double factor = std::round(100 * std::pow(largest / size, 1 - 1 / recipe.temperature)) / 100;
     weights.push_back(role.weight * factor);
