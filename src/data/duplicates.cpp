@@ -25,9 +25,8 @@ std::uint64_t pair_fingerprint(const std::string& source, const std::string& tar
 }
 
 std::string overlap_in_words(const DuplicateCounts& counts) {
-  return fmt::format(
-      "{} pairs that overlap with a held set ({} have their source in data.valid and {} in data.test)",
-      counts.in_valid + counts.in_test, counts.in_valid, counts.in_test);
+  return fmt::format("{} whose source is in a held set ({} in data.valid and {} in data.test)",
+                     counted(counts.in_valid + counts.in_test, "pair"), counts.in_valid, counts.in_test);
 }
 
 }  // namespace
