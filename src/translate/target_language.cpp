@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <iterator>
 #include <optional>
 #include <set>
 
@@ -107,8 +106,13 @@ std::vector<LanguageTask> tasks_of(const StoredModel& model) {
   // A multilingual model names a group of languages as its target, until a tag is chosen.
   if (!config.target_language.empty() && (tags.empty() || !config.prefix.empty()))
     tasks.push_back({config.source_language, canonical_tag(config.target_language), config.prefix});
-  std::ranges::copy_if(config.tasks, std::back_inserter(tasks),
-                       [](const LanguageTask& task) { return !task.target_language.empty(); });
+  for (LanguageTask task : config.tasks) {
+    // A recipe may give a tag and no languages, which leaves those of the model that it starts from.
+    const std::string_view tag = model.vocabularies.source.language_tag(task.prefix);
+    if (!tag.empty() && !is_one_language(task.target_language))
+      task.target_language = language_of_target_token(tag);
+    if (!task.target_language.empty()) tasks.push_back(task);
+  }
   // A vocabulary that came from another model has that one's tags too, so the recorded directions decide.
   if (!config.tasks.empty()) return tasks;
   for (const std::string& tag : tags)

@@ -73,6 +73,12 @@ TEST_F(Directions, AreThoseOfTrainingAndNotAllThatTheVocabularyHasTagsFor) {
     EXPECT_FALSE(stored.knows_target_language) << name;
   }
 
+  const std::filesystem::path by_prefix =
+      run("by-prefix", tiny_model +
+                           "vocabulary: {from: two}\ntraining: {updates: 1}\ndata: {prefix: '>>fr<<', train: "
+                           "{source: a.en, target: a.fr}}");
+  EXPECT_ERROR(translated(by_prefix, english, "de"), "does not translate into de", "model: fr");
+
   write_lines("tagged.en", {">>de<< " + english[0], ">>fr<< " + english[0]});
   write_lines("mixed", {german[0], french[0]});
   const std::filesystem::path by_line =
