@@ -240,8 +240,7 @@ TEST(Cleaning, CountsRepeatsAndDropsOnlyWhatIsAsked) {
             std::pair(spool_of(corpora).in_memory(), std::vector<std::size_t>{5, 4}));
   EXPECT_EQ(
       clean({.drop_duplicates = true, .drop_overlap = true},
-            {"dropped 3 pairs", "2 in data.valid and 1 in data.test",
-             "dropped 1 duplicate of"}),
+            {"dropped 3 pairs", "2 in data.valid and 1 in data.test", "dropped 1 duplicate of"}),
       std::pair(
           TextPairs{{"caf\u00e9", "Café"}, {"dog", "Hund"}, {"", "leer"}, {"dog", "Köter"}, {"", "leer"}},
           std::vector<std::size_t>{3, 2}));
