@@ -6,7 +6,7 @@ data:
     - {source: train.en.gz, teacher: ../../runs/multi30k-transformer, precision: int8}
     - {source: train.en.gz, target: train.de.gz, weight: 0.5}
 model:
-  encoder: {type: transformer, layers: 3, dim: 128, ffn: 256, heads: 4, norm: pre}
+  encoder: {type: transformer, layers: 2, dim: 128, ffn: 256, heads: 4, norm: pre}
   decoder: {type: transformer, layers: 1, dim: 128, ffn: 256, heads: 4, norm: pre, mixer: ssru}
   dropout: 0.1
 training:
