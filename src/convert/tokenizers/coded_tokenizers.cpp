@@ -1,12 +1,12 @@
 // The tokenizers of M2M-100 and NLLB-200. Both put a code for each language after their pieces.
 #include <algorithm>
 #include <map>
-#include <regex>
 
 #include "base/error.h"
 #include "convert/tokenizers/tokenizer_settings.h"
 #include "convert/tokenizers/tokenizers.h"
 #include "store/json.h"
+#include "text/pattern.h"
 #include "text/unicode.h"
 
 namespace tolk {
@@ -29,8 +29,8 @@ std::vector<std::string> m2m_codes() {
 }
 
 bool is_nllb_code(const std::string& token) {
-  static const std::regex pattern("[a-z]{3}_[A-Z][a-z]{3}");
-  return token.size() == 8 && std::regex_match(token, pattern);
+  thread_local Pattern code("[a-z]{3}_[A-Z][a-z]{3}");
+  return token.size() == 8 && code.find(token).has_value();
 }
 
 // fairseq's four special tokens take the place of SentencePiece's three.
