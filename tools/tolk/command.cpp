@@ -47,11 +47,8 @@ std::vector<po::option> split_options(const Command& command, const std::vector<
 }
 
 void check_values(const Option& option, const std::vector<std::string>& values) {
-  if (option.required && values.empty()) {
-    throw UsageError("--{} {} is missing", option.name,
-                     option.choices.empty() ? std::string(option.value)
-                                            : fmt::format("{}", fmt::join(option.choices, "|")));
-  }
+  if (option.required && values.empty())
+    throw UsageError("--{} {} is missing", option.name, value_text(option));
   if (!option.repeated && values.size() > 1) throw UsageError("--{} may be given only once", option.name);
   if (option.choices.empty()) return;
   for (const std::string& value : values) {
@@ -83,6 +80,11 @@ std::optional<Number> option_number(const Arguments& arguments, std::string_view
 }
 
 }  // namespace
+
+std::string value_text(const Option& option) {
+  return option.choices.empty() ? std::string(option.value)
+                                : fmt::format("{}", fmt::join(option.choices, "|"));
+}
 
 Arguments::Arguments(const Command& command, const std::vector<std::string>& words) {
   for (const Option& option : command.options) options_[option.name].option = option;

@@ -28,6 +28,9 @@ struct Option {
   bool takes_value() const { return !value.empty() || !choices.empty(); }
 };
 
+// What follows the option's name, such as "FILE" or "fp32|int8". Empty for a flag.
+std::string value_text(const Option& option);
+
 // The words of a command line that belong to no option.
 struct Positionals {
   static constexpr int unlimited = std::numeric_limits<int>::max();

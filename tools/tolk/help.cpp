@@ -49,11 +49,6 @@ std::vector<Option> options_with_help(const Command& command) {
   return options;
 }
 
-std::string value_text(const Option& option) {
-  return option.choices.empty() ? std::string(option.value)
-                                : fmt::format("{}", fmt::join(option.choices, "|"));
-}
-
 std::string help_text(const Option& option) {
   return fmt::format("{}{}", option.help, option.repeated ? " May be repeated." : "");
 }

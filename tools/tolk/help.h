@@ -18,8 +18,6 @@ std::vector<Option> program_options();
 // The command's options, and --help.
 std::vector<Option> options_with_help(const Command& command);
 
-// What follows the option's name, such as "FILE" or "fp32|int8". Empty for a flag.
-std::string value_text(const Option& option);
 std::string help_text(const Option& option);
 
 // What `tolk --version` prints.
