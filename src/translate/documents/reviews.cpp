@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 
+#include "base/counted.h"
 #include "base/error.h"
 #include "formats/io/byte_source.h"
 #include "translate/documents/review_file.h"
@@ -75,10 +76,9 @@ void refuse_losing(const Reviews& lost, const std::filesystem::path& output, std
   std::size_t first = lost.begin()->second;
   for (const auto& review : lost) first = std::min(first, review.second);
   throw Error(
-      "{0}, line {1}: the output holds {2} reviewed {3} that would be lost. Write to another file, or "
-      "replace "
-      "this one with --overwrite.{4}",
-      output.string(), first, lost.size(), lost.size() == 1 ? "translation" : "translations", remedy);
+      "{0}, line {1}: the output holds {2} that would be lost. Write to another file, or replace this one "
+      "with --overwrite.{3}",
+      output.string(), first, counted(lost.size(), "reviewed translation"), remedy);
 }
 
 }  // namespace
