@@ -55,6 +55,10 @@ std::string canonical_tag(std::string_view tag) {
 
 std::string_view tag_language(std::string_view normal) { return normal.substr(0, normal.find('-')); }
 
+bool same_language(std::string_view one, std::string_view other) {
+  return tag_language(normal_tag(one)) == tag_language(normal_tag(other));
+}
+
 bool is_one_language(std::string_view tag) { return tag_language(normal_tag(tag)).size() == 2; }
 
 bool tags_agree(std::string_view one, std::string_view other) {

@@ -15,6 +15,9 @@ std::string canonical_tag(std::string_view tag);
 // "pt" for "pt-br".
 std::string_view tag_language(std::string_view normal);
 
+// Whether two tags, in any spelling, differ at most in script or region, as "pt_BR" and "por-PT" do.
+bool same_language(std::string_view one, std::string_view other);
+
 // Whether a tag's language has a two-letter code. A longer one may be a group, such as Marian's "roa" or
 // "fr+es".
 bool is_one_language(std::string_view tag);

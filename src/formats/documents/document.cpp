@@ -61,7 +61,7 @@ bool renames_language(std::string_view named, std::size_t line, const DocumentOp
   const std::string& target = options.target_language;
   if (target.empty() || named.empty() || named.find_first_of("{<") < named.size()) return false;
   if (options.sets_language) return normal_tag(named) != normal_tag(target);
-  if (tag_language(normal_tag(named)) != tag_language(normal_tag(target))) {
+  if (!same_language(named, target)) {
     sink.keeps_language(
         line, fmt::format("the translation will still say that it is in {}. --to {} changes that too.",
                           excerpt(named), target));
@@ -72,9 +72,7 @@ bool renames_language(std::string_view named, std::size_t line, const DocumentOp
 void check_source_language(std::string_view named, std::size_t line, const DocumentOptions& options,
                            DocumentSink& sink) {
   const std::string& expected = options.source_language;
-  if (named.empty() || !is_one_language(expected) ||
-      tag_language(normal_tag(named)) == tag_language(normal_tag(expected)))
-    return;
+  if (named.empty() || !is_one_language(expected) || same_language(named, expected)) return;
   sink.warn(line, fmt::format("the file says that its sources are in {}, but the model translates from {}. "
                               "Choose with --from, or use another model.",
                               canonical_tag(named), expected));

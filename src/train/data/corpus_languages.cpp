@@ -19,8 +19,7 @@ std::string_view remedy_for(const Corpus& corpus) {
 
 // Regional variants, such as fr-FR and fr-CA, may well share their text.
 bool have_same_languages(const Languages& one, const Languages& other) {
-  return tag_language(normal_tag(one.source)) == tag_language(normal_tag(other.source)) &&
-         tag_language(normal_tag(one.target)) == tag_language(normal_tag(other.target));
+  return same_language(one.source, other.source) && same_language(one.target, other.target);
 }
 
 bool is_mostly_in_other_script(const TextPairs& pairs, std::string TextPair::*side,
